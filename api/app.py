@@ -17,6 +17,8 @@ from api.routes import (
     collections,
     edits,
     evaluations,
+    explore,
+    finder,
     listening,
     recordings,
     results,
@@ -36,6 +38,8 @@ API_ROUTERS = [
     edits.router,
     listening.router,
     shares.router,
+    explore.router,
+    finder.router,
 ]
 
 MAX_BODY_BYTES = 1_000_000

@@ -38,6 +38,7 @@ def describe(
     detail: choices.Detail = "standard",
     rate: choices.Rate = 1.0,
     inline_only: choices.InlineOnly = False,
+    stereo: choices.Stereo = False,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Write results again, edited ones too.")
     ] = False,

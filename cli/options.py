@@ -9,7 +9,7 @@ import typer
 if TYPE_CHECKING:
     from pipeline.options import Options
 
-Kind = Annotated[Literal["auto", "webinar"], typer.Option(help="What the inputs are.")]
+Kind = Annotated[Literal["auto", "webinar", "tour"], typer.Option(help="What the inputs are.")]
 GenderWords = Annotated[
     bool, typer.Option("--gender-words", help="Say man or woman, judged by appearance.")
 ]
@@ -17,6 +17,9 @@ Narration = Annotated[bool, typer.Option(help="Write described.m4a.")]
 Video = Annotated[bool, typer.Option("--video", help="Write described.mp4 too.")]
 Detail = Annotated[Literal["brief", "standard", "full"], typer.Option(help="How much is narrated.")]
 Rate = Annotated[float, typer.Option(min=0.5, max=2.5, help="The speaking rate; 1 is normal.")]
+Stereo = Annotated[
+    bool, typer.Option("--stereo", help="The picture is a left and a right view, side by side.")
+]
 InlineOnly = Annotated[
     bool, typer.Option("--inline-only", help="Never hold the recording to narrate.")
 ]

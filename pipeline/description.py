@@ -55,12 +55,56 @@ class Slide(Item):
     frame: str | None = None
 
 
+class Interest(BaseModel):
+    """FocusFormer's whitened scores. A listener's three weights turn them into a rank score."""
+
+    aesthetics: float
+    needs: float
+    freshness: float
+
+
+class Relation(BaseModel):
+    """Read as: this object is `kind` the `other`, which is an id in the same scene."""
+
+    kind: Literal["beside", "on", "above", "in front of"]
+    other: str
+
+
 class SceneObject(BaseModel):
     id: str
     label: str
     box: Box
     direction: Direction
     score: float
+    # The rest is given for a tour's moments. There, one object stands for all of its kind on
+    # one side, and `phrase` names them: "a stone archway", "bicycles".
+    phrase: str | None = None
+    count: int = 1
+    attributes: list[str] = []
+    distance: Literal["near", "far"] | None = None
+    relations: list[Relation] = []
+    # What is written on a sign or label.
+    text: str | None = None
+    # Sky, ground and walls are "backdrop": they are listed, but are never highlights.
+    backdrop: bool = False
+    # Whether it matters to getting about, as stairs do. It then never leaves a moment's list.
+    need: bool = False
+    interest: Interest | None = None
+
+
+class Spot(BaseModel):
+    """An object's disc on a touch screen, in shares of a square that is seen from above."""
+
+    object_id: str
+    x: float
+    y: float
+    radius: float
+
+
+class Group(Spot):
+    """The upper layer: related objects under the best of them. `members` is the lower one."""
+
+    members: list[Spot]
 
 
 class Scene(Item):
@@ -70,12 +114,33 @@ class Scene(Item):
     objects: list[SceneObject] = []
     confidence: float = 1.0
     frame: str | None = None
+    # The rest is given for a tour's moments. `time` is that of `frame`, in which the boxes lie.
+    time: float | None = None
+    place: str | None = None
+    # The most people in view at once, guides included.
+    people_count: int = 0
+    # Why there was nothing to see.
+    obscured: Literal["covered", "ground", "blurred"] | None = None
+    # Ids of the few objects to announce, best first, and the sentence that announces them.
+    highlights: list[str] = []
+    announcement: str = ""
+    layers: list[Group] = []
 
 
 class Alert(BaseModel):
     time: float
     label: str
     direction: Direction
+
+
+class Tag(BaseModel):
+    """A traveller's own note, pinned to the moment that holds its time."""
+
+    id: str
+    time: float
+    text: str
+    # Whether it was spoken, so that there is a recording of it too.
+    voice: bool = False
 
 
 class Speech(Item):
@@ -88,7 +153,7 @@ class Speech(Item):
 class Cue(Item):
     """Spoken over the recording from `start` to `end`, which is then held for `pause` seconds."""
 
-    kind: Literal["person", "slide", "scene", "note"]
+    kind: Literal["person", "slide", "scene", "alert", "note"]
     source_id: str | None = None
     start: float
     end: float
@@ -115,6 +180,9 @@ class Description(BaseModel):
     slides: list[Slide] = []
     scenes: list[Scene] = []
     alerts: list[Alert] = []
+    tags: list[Tag] = []
+    # Whether the picture, and so each key frame, is an equirectangular 360° view.
+    panoramic: bool = False
     speech: list[Speech] = []
     cues: list[Cue] = []
     # Ids of cues that a person deleted, so that planning again does not bring them back.

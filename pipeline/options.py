@@ -10,10 +10,12 @@ Detail = Literal["brief", "standard", "full"]
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    kind: Literal["auto", "webinar"] = "auto"
+    kind: Literal["auto", "webinar", "tour"] = "auto"
     gender_words: bool = False
     narration: bool = True
     video: bool = False
     detail: Detail = "standard"
     rate: float = Field(default=1.0, ge=0.5, le=2.5)
     inline_only: bool = False
+    # The picture holds the left eye's view and the right eye's side by side.
+    stereo: bool = False

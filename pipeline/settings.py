@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from pydantic import DirectoryPath, Field, SecretStr
+from pydantic import DirectoryPath, Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -31,6 +31,14 @@ class Settings(BaseSettings):
     captioner_key: SecretStr | None = None
     captioner_timeout: float = 60
     checker: str = "google/siglip-base-patch16-224"
+    spotter: str = "google/owlvit-base-patch32"
+    # More things for tours and the explorer to name, in the form of pipeline/scene/sights.toml.
+    vocabulary: FilePath | None = None
+    # A YOLO or transformers segmentation model, in place of the explorer's own masks.
+    segmenter: str | None = None
+    depth_model: str | None = None
+    # Weights from `sightsay train focus`, in place of the shipped ones.
+    focus: FilePath | None = None
     summariser: str = "google/flan-t5-small"
     # An adapter from `sightsay train wording`, in place of the shipped one.
     wording: DirectoryPath | None = None

@@ -30,6 +30,8 @@ KINDS = {
     "level": Kind("interactive", Lazy("worker.listening:plan_level")),
     "speak": Kind("interactive", Lazy("worker.listening:speak")),
     "playable": Kind("interactive", Lazy("worker.listening:make_playable")),
+    "explore": Kind("interactive", Lazy("worker.explore:explore")),
+    "find": Kind("interactive", Lazy("worker.finder:find")),
 }
 
 

@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
 from api import PREFIX
-from api.pages import library, player, review, sharing, signin, status, uploads
+from api.pages import explorer, finder, library, player, review, sharing, signin, status, uploads
 from api.pages.rendering import STATIC, page
 from api.routes.shares import SHARED
 
@@ -23,7 +23,7 @@ class _Static(StaticFiles):
 
 
 def add_pages(app: FastAPI) -> None:
-    for module in (signin, library, uploads, status, review, sharing):
+    for module in (signin, library, uploads, status, review, sharing, explorer, finder):
         app.include_router(module.router, include_in_schema=False)
     for prefix in ("/recordings", f"{SHARED}/{{secret}}"):
         app.include_router(

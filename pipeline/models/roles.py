@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pipeline.models.grammar import Grammar
     from pipeline.models.reader import Reader
     from pipeline.models.recogniser import Recogniser
+    from pipeline.models.spotter import Spotter
     from pipeline.models.summariser import Summariser
     from pipeline.models.voice import Voice
 
@@ -23,6 +24,7 @@ ROLES = (
     "detector",
     "captioner",
     "checker",
+    "spotter",
     "summariser",
     "embedder",
     "grammar",
@@ -61,6 +63,12 @@ class Models:
         from pipeline.models.checker import Checker
 
         return Checker(self.settings, self.device)
+
+    @cached_property
+    def spotter(self) -> Spotter:
+        from pipeline.models.spotter import Spotter
+
+        return Spotter(self.settings, self.device)
 
     @cached_property
     def summariser(self) -> Summariser:

@@ -1,0 +1,5 @@
+"""Pages of the explorer."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

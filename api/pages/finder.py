@@ -1,0 +1,5 @@
+"""Pages of the finder."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Routes of the explore."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["explore"])

@@ -1,0 +1,1 @@
+"""Exploring one view: masks, distance, saliency, colour as sound, and finding things."""
