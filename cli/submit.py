@@ -17,6 +17,7 @@ from cli.options import (
     Kind,
     Narration,
     Rate,
+    Stereo,
     Video,
     chosen_options,
 )
@@ -61,6 +62,7 @@ def submit(
     detail: Detail = "standard",
     rate: Rate = 1.0,
     inline_only: InlineOnly = False,
+    stereo: Stereo = False,
 ) -> None:
     """Send recordings to a service. Run it again to pick up where it stopped."""
     import httpx
