@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,6 +31,10 @@ def describe(
         Path | None,
         typer.Option(exists=True, dir_okay=False, help="Names, pronouns and self-descriptions."),
     ] = None,
+    depth: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="A folder of depth maps, for one input."),
+    ] = None,
     gender_words: choices.GenderWords = False,
     narration: choices.Narration = True,
     video: choices.Video = False,
@@ -44,7 +47,7 @@ def describe(
     ] = False,
 ) -> None:
     """Describe recordings and pictures. Prints each result's folder."""
-    found = find_inputs(inputs)
+    found = find_inputs(inputs, albums=kind == "tour", without=depth)
     if not found:
         raise typer.BadParameter("There is no recording or picture there.", param_hint="INPUT")
     if captions and len(found) > 1:
@@ -53,10 +56,15 @@ def describe(
             "recording, with the same stem.",
             param_hint="--captions",
         )
+    if depth and len(found) > 1:
+        raise typer.BadParameter(
+            "It belongs to one input. With --kind tour, a folder of photos is one.",
+            param_hint="--depth",
+        )
     options = choices.chosen_options(context)
     models = load_models()
     given = [
-        replace(item, captions=captions or item.captions, speakers=speakers or item.speakers)
+        Input(item.path, captions or item.captions, speakers or item.speakers, depth)
         for item in found
     ]
     results = [describe_input(item, out, options, models, overwrite) for item in given]
@@ -96,7 +104,7 @@ def describe_input(
 def _describe(
     item: Input, out: Path, options: Options, models: Models, overwrite: bool
 ) -> tuple[Path, list[str]]:
-    from cli.results import folder_for
+    from cli.results import content_digest, folder_for, name_of
     from pipeline.errors import BadInput
     from pipeline.intake import check
     from pipeline.work import Work, file_digest
@@ -104,9 +112,11 @@ def _describe(
     check(item.path, item.captions, item.speakers, models.settings)
     job = {
         "source": str(item.path.resolve()),
-        "sha256": (sha256 := file_digest(item.path)),
+        **({"album": True} if item.path.is_dir() else {}),
+        "sha256": (sha256 := content_digest(item.path)),
         "captions": item.captions and file_digest(item.captions),
         "speakers": item.speakers and file_digest(item.speakers),
+        "depth": item.depth and content_digest(item.depth, "[!.]*"),
         "options": options.model_dump(),
         "models": models.settings.chosen_models(),
     }
@@ -126,11 +136,18 @@ def _describe(
     with progress_bars() as on_progress:
         work = Work(folder.store, on_progress)
         result = stages.describe(
-            item.path, options, models, work, captions=item.captions, speakers=item.speakers
+            item.path,
+            options,
+            models,
+            work,
+            captions=item.captions,
+            speakers=item.speakers,
+            **({"depth": item.depth} if item.depth else {}),
         )
         # A name that is not valid Unicode cannot be written to JSON.
-        result.title = item.path.stem.encode(errors="replace").decode()
-        result = render(result, item.path, folder.path, options, models, work)
+        result.title = name_of(item.path).encode(errors="replace").decode()
+        recording = None if item.path.is_dir() else item.path
+        result = render(result, recording, folder.path, options, models, work)
     folder.finish(job, complete=result.status == "complete")
     for note in result.notes:
         typer.echo(f"{item.path}: {note}", err=True)

@@ -6,27 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-VIDEOS = {
-    ".mp4",
-    ".m4v",
-    ".mov",
-    ".mkv",
-    ".webm",
-    ".avi",
-    ".wmv",
-    ".flv",
-    ".mpg",
-    ".mpeg",
-    ".ts",
-    ".mts",
-    ".m2ts",
-    ".ogv",
-    ".mxf",
-    ".3gp",
-}
-SOUNDS = {".mp3", ".m4a", ".wav", ".flac", ".ogg", ".opus", ".aac", ".wma", ".aiff"}
-PICTURES = {".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp"}
-MEDIA = VIDEOS | SOUNDS | PICTURES
+from pipeline.media.endings import MEDIA, PICTURES, VIDEOS
+
 # What Zoom adds to a recording's name, but not to its captions'.
 _VIEW = re.compile(r"(?i)(_(gvo|avo|as|gallery|separate\d*))?_\d+x\d+$")
 # What meeting apps and downloaders add to the captions' name.
@@ -38,14 +19,20 @@ class Input:
     path: Path
     captions: Path | None = None
     speakers: Path | None = None
+    depth: Path | None = None
 
 
-def find_inputs(paths: Sequence[Path]) -> list[Input]:
-    """A named file is taken whatever its ending; a folder gives its media, in name order."""
+def find_inputs(
+    paths: Sequence[Path], albums: bool = False, without: Path | None = None
+) -> list[Input]:
+    """A named file is taken whatever its ending; a folder gives its media, in name order.
+
+    With `albums`, a folder stands for the photos in it. The subfolder `without` is not entered.
+    """
     found = {
         file.resolve(): file
         for path in paths
-        for file in (_walk(path) if path.is_dir() else [path])
+        for file in (_walk(path, albums, without) if path.is_dir() else [path])
     }
     beside = {folder: _side_files(folder) for folder in {file.parent for file in found.values()}}
     return [
@@ -60,15 +47,17 @@ def _side_files(folder: Path) -> list[Path]:
     )
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def _walk(folder: Path, albums: bool, without: Path | None) -> Iterator[Path]:
     # A folder of our own results holds key frames and described sound, which are no inputs.
     if any((folder / name).is_file() for name in ("analysis/input.json", ".submitted.json")):
         return
     for path in sorted(folder.glob("[!.]*")):
         if path.is_dir() and not path.is_symlink():
-            yield from _walk(path)
+            if not (without and path.samefile(without)):
+                yield from _walk(path, albums, without)
         elif path.suffix.lower() in MEDIA:
-            yield path
+            # Resolved, so that "." has a name for its result.
+            yield folder.resolve() if albums and path.suffix.lower() in PICTURES else path
 
 
 def _captions(recording: Path, files: Sequence[Path]) -> Path | None:

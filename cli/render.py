@@ -85,7 +85,8 @@ def _render(folder: Path, changes: dict[str, Any], moved: Path | None) -> Descri
             "into a new folder and copy this description.json there."
         ) from error
     description = settle_edits(before, read_edited(folder / "description.json", before))
-    if moved or (options.narration and description.kind != "picture"):
+    album = job.get("album", False)
+    if moved or (options.narration and description.kind != "picture" and not album):
         advice = "Give the recording with --source, or render the texts with --no-narration."
         if not source.is_file():
             raise BadInput(f"The recording is no longer at {source}. {advice}")
@@ -97,7 +98,9 @@ def _render(folder: Path, changes: dict[str, Any], moved: Path | None) -> Descri
         work = Work(store, on_progress)
         own = [cue for cue in description.cues if cue.review in ("edited", "added")]
         description.cues = plan_cues(description, options, models, work)
-        description = exports.render(description, source, folder, options, models, work)
+        description = exports.render(
+            description, None if album else source, folder, options, models, work
+        )
     for cue in own:
         if cue.id not in {kept.id for kept in description.cues}:
             typer.echo(f"{folder}: {cue.id} was removed with {cue.source_id}.", err=True)

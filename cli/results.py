@@ -6,7 +6,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pipeline.work import FolderStore, digest
+from pipeline.media.album import photos_in
+from pipeline.options import Options
+from pipeline.settings import Settings
+from pipeline.work import FolderStore, digest, file_digest
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class ResultFolder:
 
     def is_done(self, job: dict[str, Any]) -> bool:
         """The same content, side files, options and models, wherever the input now lies."""
-        done = self.job()
+        done, job = _with_defaults(self.job()), _with_defaults(job)
         same = all(done.get(key) == value for key, value in job.items() if key != "source")
         whole = all((self.path / name).is_file() for name in done.get("files", []))
         return same and whole and done.get("complete", False)
@@ -47,9 +50,30 @@ class ResultFolder:
         return digest(self.description())
 
 
+def _with_defaults(job: dict[str, Any]) -> dict[str, Any]:
+    """An option or role that did not exist when a job was recorded had its default."""
+    defaults = {
+        "options": Options().model_dump(),
+        "models": Settings.model_construct().chosen_models(),
+    }
+    return job | {key: default | job.get(key, {}) for key, default in defaults.items()}
+
+
+def content_digest(source: Path, pattern: str | None = None) -> str:
+    """Of a file, or of a folder's photos in their order, or of its files that match `pattern`."""
+    if not source.is_dir():
+        return file_digest(source)
+    files = sorted(source.glob(pattern)) if pattern else photos_in(source)
+    return digest([file_digest(file) for file in files if file.is_file()])
+
+
+def name_of(source: Path) -> str:
+    return source.name if source.is_dir() else source.stem
+
+
 def folder_for(source: Path, sha256: str, out: Path) -> ResultFolder:
     """The stem's folder, unless it holds something else: then the stem with a number."""
-    stem = source.stem.strip(". ") or "recording"
+    stem = name_of(source).strip(". ") or "recording"
     for number in count(1):
         folder = ResultFolder(out / (stem if number == 1 else f"{stem}-{number}"))
         free = not folder.path.exists() or (folder.path.is_dir() and not any(folder.path.iterdir()))

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from pipeline.errors import BadInput
+from pipeline.media.album import photos_in
 from pipeline.media.picture import is_picture, read_picture
 from pipeline.media.recording import probe
 from pipeline.settings import Settings
@@ -11,7 +13,9 @@ from pipeline.webinar.roster import read_roster
 
 def check(source: Path, captions: Path | None, speakers: Path | None, settings: Settings) -> None:
     """Raises BadInput, at once, for what `describe` would refuse."""
-    if is_picture(source):
+    if source.is_dir():
+        _check_album(source)
+    elif is_picture(source):
         read_picture(source)
     else:
         probe(source, settings)
@@ -19,3 +23,14 @@ def check(source: Path, captions: Path | None, speakers: Path | None, settings: 
             read_captions(captions)
     if speakers:
         read_roster(speakers)
+
+
+def _check_album(folder: Path) -> None:
+    photos = photos_in(folder)
+    if not photos:
+        raise BadInput("The folder holds no photo.")
+    for photo in photos:
+        try:
+            read_picture(photo)
+        except BadInput as error:
+            raise BadInput(f"{photo.name}: {error}") from error

@@ -13,8 +13,8 @@ from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from pipeline.media.packets import Stretch, Stretches
-from pipeline.media.picture import LARGEST_SIDE, Pixels
-from pipeline.media.recording import Recording, clock, open_container
+from pipeline.media.picture import LARGEST_SIDE, Pixels, split_views
+from pipeline.media.recording import Packing, Recording, clock, open_container
 
 Grey = NDArray[np.uint8]
 
@@ -32,8 +32,15 @@ WORTH_SKIPPING = 1.5
 class Frame:
     """A decoded frame, converted only when it is looked at."""
 
-    def __init__(self, frame: av.VideoFrame, aspect: float, converter: VideoReformatter) -> None:
+    def __init__(
+        self,
+        frame: av.VideoFrame,
+        aspect: float,
+        converter: VideoReformatter,
+        stereo: Packing | None = None,
+    ) -> None:
         self._frame, self._aspect, self._converter = frame, aspect, converter
+        self._stereo = stereo
         self.time = (frame.pts or 0) / 1e6
 
     @cached_property
@@ -44,18 +51,30 @@ class Frame:
         plane = frame.planes[0]
         luma = np.frombuffer(plane, np.uint8)  # type: ignore[call-overload]
         luma = luma.reshape(-1, plane.line_size)[:, : frame.width]
-        turned = self._matrix[0] == 0
-        size = THUMBNAIL[::-1] if turned else THUMBNAIL
+        width, height = THUMBNAIL
+        size = width << (self._stereo == "beside"), height << (self._stereo == "stacked")
+        if self._matrix[0] == 0:
+            size = size[::-1]
         # Halving is OpenCV's fast path.
         while luma.shape[1] >= 2 * size[0] and luma.shape[0] >= 2 * size[1]:
             luma = cv2.resize(luma, (luma.shape[1] // 2, luma.shape[0] // 2))
-        return self._upright(cv2.resize(luma, size))
+        return np.ascontiguousarray(self._upright(cv2.resize(luma, size))[:height, :width])
 
     def pixels(self) -> Pixels:
-        """As a player shows it: upright, with square pixels, in standard range."""
+        """As a player shows it: upright, with square pixels, in standard range.
+
+        Of a stereo recording, the left view.
+        """
+        return self.views()[0] if self._stereo else self._whole(LARGEST_SIDE)
+
+    def views(self) -> tuple[Pixels, Pixels]:
+        """The left and the right view of a stereo recording."""
+        return split_views(self._whole(2 * LARGEST_SIDE), self._stereo == "stacked")
+
+    def _whole(self, side: int) -> Pixels:
         frame = self._frame
         width, height = frame.width * max(self._aspect, 1), frame.height / min(self._aspect, 1)
-        scale = min(LARGEST_SIDE / max(width, height), 1)
+        scale = min(side / max(width, height), 1)
         hdr = frame.color_trc in HDR
         rgb = self._converter.reformat(
             frame,
@@ -178,7 +197,8 @@ class Samples:
 
     def _decode(self, decoder: av.VideoCodecContext, packet: av.Packet | None) -> list[Frame]:
         try:
-            return [Frame(frame, self._aspect, self._converter) for frame in decoder.decode(packet)]
+            form = self._aspect, self._converter, self._recording.stereo
+            return [Frame(frame, *form) for frame in decoder.decode(packet)]
         except av.FFmpegError:
             if packet is not None:
                 time = (packet.pts or 0) / 1e6

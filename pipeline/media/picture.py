@@ -33,11 +33,40 @@ def is_picture(path: Path) -> bool:
         return False
 
 
-def read_picture(path: Path) -> Pixels:
+def read_picture(path: Path, stereo: bool = False) -> Pixels:
+    """As a viewer shows it. Of a side-by-side `stereo` picture, the left view."""
+    return read_views(path)[0] if stereo else _read(path, LARGEST_SIDE)
+
+
+def read_views(path: Path) -> tuple[Pixels, Pixels]:
+    """The left and the right view of a side-by-side picture."""
+    return split_views(_read(path, 2 * LARGEST_SIDE))
+
+
+def split_views(pixels: Pixels, stacked: bool = False) -> tuple[Pixels, Pixels]:
+    """The left eye's view and the right eye's, from side by side or from one above the other."""
+    height, width = pixels.shape[:2]
+    # 3D television squeezes both views into one 16:9 frame, and players widen them again.
+    squeezed = abs(width / height - 16 / 9) < 0.01
+
+    def whole(view: Pixels) -> Pixels:
+        image = Image.fromarray(view)
+        image = image.resize((width, height)) if squeezed else image
+        image.thumbnail((LARGEST_SIDE, LARGEST_SIDE))
+        return np.array(image)
+
+    if stacked:
+        half = max(height // 2, 1)
+        return whole(pixels[:half]), whole(pixels[-half:])
+    half = max(width // 2, 1)
+    return whole(pixels[:, :half]), whole(pixels[:, -half:])
+
+
+def _read(path: Path, side: int) -> Pixels:
     too_large = f"The picture has more than {MAX_PIXELS // 10**6} million pixels."
     try:
         with Image.open(path, formats=FORMATS) as image:
-            image.draft("RGB", (LARGEST_SIDE, LARGEST_SIDE))
+            image.draft("RGB", (side, side))
             if image.width * image.height > MAX_PIXELS:
                 raise BadInput(too_large)
             upright = ImageOps.exif_transpose(image)
@@ -50,7 +79,7 @@ def read_picture(path: Path) -> Pixels:
     if upright.mode.startswith("I;16"):
         upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
     upright = upright.convert("RGBA")
-    upright.thumbnail((LARGEST_SIDE, LARGEST_SIDE))
+    upright.thumbnail((side, side))
     paper = Image.new("RGBA", upright.size, "white")
     return np.array(Image.alpha_composite(paper, upright).convert("RGB"))
 

@@ -1,7 +1,11 @@
 """Opens a recording safely and says what it holds."""
 
-from dataclasses import dataclass
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 import av
 from av.container import InputContainer
@@ -13,6 +17,11 @@ from pipeline.settings import Settings
 # Only formats that hold their own data: a playlist under a video's name would open other files.
 FORMATS = "mov,matroska,avi,asf,flv,mpeg,mpegts,ogg,mxf,dv,gif,wav,w64,aiff,caf,flac,mp3,aac,amr"
 
+Packing = Literal["beside", "stacked"]
+# FFmpeg's AVStereo3DType and AVSphericalProjection.
+_PACKINGS: dict[int | None, Packing] = {1: "beside", 2: "stacked"}
+_EQUIRECTANGULAR = 0
+
 
 @dataclass(frozen=True)
 class Recording:
@@ -23,6 +32,10 @@ class Recording:
     # Indexes of streams that can be decoded.
     video: int | None
     sounds: tuple[int, ...]
+    # How the views of two eyes share the picture, as the user or the file's metadata says.
+    stereo: Packing | None = None
+    # The file's metadata calls the picture equirectangular.
+    panoramic: bool = False
 
 
 def open_container(path: Path) -> InputContainer:
@@ -37,7 +50,7 @@ def clock(seconds: float) -> str:
     return f"{hour}:{minute:02d}:{second:02d}" if hour else f"{minute}:{second:02d}"
 
 
-def probe(path: Path, settings: Settings) -> Recording:
+def probe(path: Path, settings: Settings, stereo: bool = False) -> Recording:
     """Raises BadInput, with the cause, for a file that cannot be described."""
     if not path.is_file():
         raise BadInput("There is no such file.")
@@ -51,7 +64,30 @@ def probe(path: Path, settings: Settings) -> Recording:
     if recording.duration > settings.max_hours * 3600:
         length = clock(recording.duration)
         raise BadInput(f"The recording lasts {length}; the limit is {settings.max_hours:g} hours.")
-    return recording
+    if recording.video is None:
+        return recording
+    first = _first_frame(path, recording.video)
+    return replace(
+        recording,
+        stereo=_PACKINGS.get(_declared(first, "STEREO3D"), "beside" if stereo else None),
+        panoramic=_declared(first, "SPHERICAL") == _EQUIRECTANGULAR,
+    )
+
+
+def _first_frame(path: Path, index: int) -> av.VideoFrame | None:
+    with suppress(av.FFmpegError), open_container(path) as container:
+        stream = container.streams[index]
+        assert isinstance(stream, av.VideoStream)
+        stream.codec_context.thread_count = 1
+        for packet in islice(container.demux(stream), 1):
+            return next(iter(stream.decode(packet) or stream.decode(None)), None)
+    return None
+
+
+def _declared(frame: av.VideoFrame | None, kind: str) -> int | None:
+    """The first field of a frame's side data, which PyAV gives only as bytes."""
+    data = frame.side_data.get(kind) if frame else None
+    return None if data is None else int.from_bytes(bytes(data)[:4], sys.byteorder)
 
 
 def _inspect(path: Path, container: InputContainer, settings: Settings) -> Recording:

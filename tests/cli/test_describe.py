@@ -138,3 +138,17 @@ def test_captions_with_several_inputs_is_wrong_usage(run, tmp_path):
 def test_the_command_line_loads_no_model_library():
     code = "import sys, cli.main; print({'torch', 'av', 'numpy'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_result_from_before_an_option_existed_is_done_and_keeps_its_edits(run, tmp_path):
+    words = "describe", silence(tmp_path / "talk.m4a"), "--out", tmp_path, "--no-narration"
+    run(*words)
+    record = tmp_path / "talk" / "analysis" / "input.json"
+    job = json.loads(record.read_text())
+    del job["options"]["stereo"], job["depth"], job["models"]["embedder"]
+    record.write_text(json.dumps(job))
+    edited = json.dumps(result(tmp_path / "talk") | {"summary": "Mine."})
+    (tmp_path / "talk" / "description.json").write_text(edited)
+    assert "Already described" in run(*words).stderr
+    assert "was edited" in run(*words, "--stereo").stderr
+    assert result(tmp_path / "talk")["summary"] == "Mine."

@@ -42,3 +42,9 @@ def test_a_folder_gives_each_input_once_and_none_of_our_results(tmp_path):
     make(tmp_path, "out/a/analysis/input.json", "out/a/described.m4a")
     found = find_inputs([tmp_path, tmp_path / "a.jpg"])
     assert [i.path for i in found] == [tmp_path / "a.jpg", tmp_path / "b/a.mp4"]
+
+
+def test_for_a_tour_a_folder_stands_for_its_photos(tmp_path):
+    make(tmp_path, "1.jpg", "2.jpg", "clip.mp4", "day 2/1.heic", "depth/1.png")
+    found = find_inputs([tmp_path], albums=True, without=tmp_path / "depth")
+    assert [i.path for i in found] == [tmp_path, tmp_path / "clip.mp4", tmp_path / "day 2"]
