@@ -42,9 +42,10 @@ class Checker:
         return np.concatenate(batches)
 
     @torch.inference_mode()
-    def embed_texts(self, texts: Sequence[str]) -> Vectors:
-        """Vectors are kept in the cache folder, so pass common labels, never a user's words."""
+    def embed_texts(self, texts: Sequence[str], keep: bool = True) -> Vectors:
+        """Vectors are kept in the cache folder, so pass a user's words with `keep` off."""
         new = [text for text in dict.fromkeys(texts) if not self._recall(text)]
+        made = self._known if keep else {}
         for at in range(0, len(new), BATCH):
             batch = new[at : at + BATCH]
             # SigLIP was trained on texts padded to 64 tokens, and reads the last position.
@@ -54,18 +55,19 @@ class Checker:
             tokens = torch.as_tensor(inputs["input_ids"], device=self._device.name)
             vectors = _unit(self._model.text_model(input_ids=tokens).pooler_output)
             for text, vector in zip(batch, vectors, strict=True):
-                self._known[text] = vector
-                np.save(data := io.BytesIO(), vector)
-                self._stored.write(f"{digest(text)}.npy", data.getvalue())
-        return np.stack([self._known[text] for text in texts])
+                made[text] = vector
+                if keep:
+                    np.save(data := io.BytesIO(), vector)
+                    self._stored.write(f"{digest(text)}.npy", data.getvalue())
+        return np.stack([made[text] if text in made else self._known[text] for text in texts])
 
-    def logits(self, pictures: Vectors, texts: Sequence[str]) -> Vectors:
+    def logits(self, pictures: Vectors, texts: Sequence[str], keep: bool = True) -> Vectors:
         """The log odds that each text fits each picture. Texts are the last axis."""
-        return pictures @ self.embed_texts(texts).T * self._scale + self._bias
+        return pictures @ self.embed_texts(texts, keep).T * self._scale + self._bias
 
-    def choose(self, pictures: Vectors, texts: Sequence[str]) -> Vectors:
+    def choose(self, pictures: Vectors, texts: Sequence[str], keep: bool = True) -> Vectors:
         """Each text's probability, given that exactly one of them fits."""
-        return softmax(self.logits(pictures, texts), axis=-1)
+        return softmax(self.logits(pictures, texts, keep), axis=-1)
 
     def _recall(self, text: str) -> bool:
         if text not in self._known and (data := self._stored.read(f"{digest(text)}.npy")):
