@@ -34,11 +34,14 @@ class Settings(BaseSettings):
     spotter: str = "google/owlvit-base-patch32"
     # More things for tours and the explorer to name, in the form of pipeline/scene/sights.toml.
     vocabulary: FilePath | None = None
+    outliner: str = "facebook/sam2.1-hiera-tiny"
     # A YOLO or transformers segmentation model, in place of the explorer's own masks.
     segmenter: str | None = None
     depth_model: str | None = None
     # Weights from `sightsay train focus`, in place of the shipped ones.
     focus: FilePath | None = None
+    # Statistics from `sightsay train search`, in place of the shipped ones.
+    relations: FilePath | None = None
     summariser: str = "google/flan-t5-small"
     # An adapter from `sightsay train wording`, in place of the shipped one.
     wording: DirectoryPath | None = None

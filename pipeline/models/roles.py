@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from pipeline.models.device import Device
     from pipeline.models.embedder import Embedder
     from pipeline.models.grammar import Grammar
+    from pipeline.models.outliner import Outliner
     from pipeline.models.reader import Reader
     from pipeline.models.recogniser import Recogniser
+    from pipeline.models.segmenter import Segmenter
     from pipeline.models.spotter import Spotter
     from pipeline.models.summariser import Summariser
     from pipeline.models.voice import Voice
@@ -25,6 +27,7 @@ ROLES = (
     "captioner",
     "checker",
     "spotter",
+    "outliner",
     "summariser",
     "embedder",
     "grammar",
@@ -69,6 +72,18 @@ class Models:
         from pipeline.models.spotter import Spotter
 
         return Spotter(self.settings, self.device)
+
+    @cached_property
+    def outliner(self) -> Outliner:
+        from pipeline.models.outliner import Outliner
+
+        return Outliner(self.settings, self.device)
+
+    @cached_property
+    def segmenter(self) -> Segmenter | None:
+        from pipeline.models.segmenter import load_segmenter
+
+        return load_segmenter(self.settings, self.device)
 
     @cached_property
     def summariser(self) -> Summariser:
