@@ -1,0 +1,92 @@
+"""How far a thing is, with no depth given: from its size, where it stands and how fast it grows.
+
+Each cue gives the logarithm of a distance and a spread, and they are weighed by their spreads.
+The result is good for an order and for two words. It is never told in metres.
+"""
+
+import math
+from functools import cache
+from typing import Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.description import Box
+from pipeline.scene.lexicon import Entry, lexicon
+from pipeline.settings import Settings
+
+Word = Literal["near", "far"]
+# The logarithm of a distance in metres, and its standard deviation.
+Cue = tuple[float, float]
+Metres = TypeVar("Metres", float, NDArray[np.float32])
+
+# Nearness is 1 at the first and 0 at the second, and falls with the logarithm between them.
+NEAREST, FARTHEST = 0.5, 60.0
+NEAR, FAR = 3.0, 10.0
+# What we believe with no cue. It lies between the words, so weak cues say nothing.
+USUAL: Cue = (math.log(5.5), 1.0)
+# The focal length of a common lens, in lengths of the picture's longer side.
+FOCAL = 0.8
+EYE_HEIGHT, WALKING_SPEED = 1.4, 1.2
+HORIZON = 0.4
+EDGE = 0.015
+
+
+def nearness(
+    label: str,
+    box: Box,
+    settings: Settings | None = None,
+    *,
+    aspect: float = 16 / 9,
+    panoramic: bool = False,
+    contact: float | None = None,
+) -> float:
+    """From 0, far, to 1, near. `aspect` is the picture's width over its height.
+
+    `contact` is the seconds in which a walker would reach it, from `tracking.contact`.
+    """
+    entry = lexicon(settings or _defaults()).get(label)
+    # In picture heights. A 360° picture's height is half a turn.
+    focal = 1 / math.pi if panoramic else FOCAL * max(aspect, 1)
+    cues = [USUAL, *_by_size(entry, box, focal), *_by_ground(entry, box, focal, panoramic)]
+    if contact and not (entry and entry.moves):
+        cues.append((math.log(contact * WALKING_SPEED), 0.8))
+    means, spreads = zip(*cues, strict=True)
+    return float(from_metres(math.exp(np.average(means, weights=np.power(spreads, -2.0)))))
+
+
+def from_metres(metres: Metres) -> Metres:
+    return np.log(FARTHEST / np.clip(metres, NEAREST, FARTHEST)) / math.log(FARTHEST / NEAREST)
+
+
+def in_words(nearness: float) -> Word | None:
+    if nearness >= from_metres(NEAR):
+        return "near"
+    return "far" if nearness <= from_metres(FAR) else None
+
+
+def is_cut(box: Box, axis: int) -> bool:
+    """Whether the picture's edge cuts the box across (axis 0) or from top to bottom (1)."""
+    return box[axis] < EDGE or box[axis + 2] > 1 - EDGE
+
+
+@cache
+def _defaults() -> Settings:
+    return Settings()
+
+
+def _by_size(entry: Entry | None, box: Box, focal: float) -> list[Cue]:
+    if entry is None or entry.height is None:
+        return []
+    whole = math.log(focal * entry.height / max(box[3] - box[1], 1e-3))
+    # What the edge cuts is larger than it shows, and so nearer, by an unknown amount.
+    return [(whole - 0.5, 0.5)] if is_cut(box, 1) else [(whole, 0.35)]
+
+
+def _by_ground(entry: Entry | None, box: Box, focal: float, panoramic: bool) -> list[Cue]:
+    drop = box[3] - (0.5 if panoramic else HORIZON)
+    if drop < 0.05:
+        return []
+    slope = math.tan(min(drop * math.pi, 1.4)) if panoramic else drop / focal
+    # The camera's tilt is unknown, which matters most near the horizon.
+    return [(math.log(EYE_HEIGHT / slope), math.hypot(0.4, 0.15 / drop))]
