@@ -72,7 +72,7 @@ def create_app(archive: Archive, after_change: Callable[[], None] = lambda: None
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.archive = archive
+    app.state.archive, app.state.after_change = archive, after_change
     app.state.inspector = Inspector(Settings())
     app.state.registry = make_registry(archive)
     problems.answer_with_problems(app)

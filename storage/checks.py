@@ -12,6 +12,7 @@ from storage.archive import Archive
 from storage.evaluations import Evaluation
 from storage.recordings import Recording
 from storage.results import Paragraph, Slide
+from storage.tags import list_tags
 from storage.trash import Trash
 
 
@@ -54,6 +55,9 @@ def _check_recording(archive: Archive, recording_id: str, checksums: bool) -> se
         leaving = tuple(f"{one}/" for one in session.scalars(select(Trash.folder).where(below)))
         recording = session.get(Recording, recording_id)
         expected = _expected(session, recording) if recording else {}
+        tags = list_tags(session, recording_id)
+    expected |= {tag.source: None for tag in tags if tag.voice}
+    leaving += tuple(f"{tag.folder}/" for tag in tags)
     name = recording.name if recording else ""
     excused = (*leaving, f"{recording.analysis}/") if recording else leaving
     faults = {Fault(key, "missing", name) for key in expected.keys() - stored.keys()}

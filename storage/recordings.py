@@ -11,7 +11,9 @@ from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 from storage import search, trash
 from storage.collections import Membership
 from storage.columns import Base, Created, Id, Json, part_of
+from storage.erasure import erase_later
 from storage.jobs import Job
+from storage.reactions import detach_reactions
 from storage.results import Result, add_result
 
 # The kind of the one job that every recording has, and whose status is the recording's.
@@ -148,5 +150,7 @@ def replace_result(
 
 def delete_recording(session: Session, recording: Recording, lease: float) -> None:
     """The caller removes the folder afterwards. It is removed once more when leases have ended."""
+    detach_reactions(session, recording.id)
     session.execute(delete(Recording).where(Recording.id == recording.id))
+    erase_later(session)
     trash.discard(session, recording.folder, 2 * lease)

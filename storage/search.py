@@ -22,6 +22,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from storage.columns import Base, Json, part_of
+from storage.erasure import erase_later
 
 # Scripts that are written without spaces are indexed by the character.
 _WORD = regex.compile(
@@ -31,6 +32,10 @@ _WORD = regex.compile(
 _ACCENTS = regex.compile("[\u0300-\u036f]")
 _LONGEST_WORD = 40
 _SHORTEST_PREFIX = 3
+_TAG = "tag"
+
+# Its kind, its item's id, its time and its text.
+_Entry = tuple[str, str, float, str]
 
 
 class Passage(Base):
@@ -54,9 +59,28 @@ def words(passage: str) -> list[str]:
 
 
 def index(session: Session, owner_id: str, recording_id: str, description: Json) -> None:
-    session.execute(delete(Passage).where(Passage.recording_id == recording_id))
     # Hits are read from the highest id down, which is then each recording's order of time.
     passages = sorted(_passages(description), key=lambda passage: passage[2])[::-1]
+    _replace(session, owner_id, recording_id, Passage.kind != _TAG, passages)
+
+
+def index_tag(
+    session: Session, owner_id: str, recording_id: str, tag_id: str, time: float, said: str
+) -> None:
+    which = (Passage.kind == _TAG) & (Passage.item_id == tag_id)
+    _replace(session, owner_id, recording_id, which, [(_TAG, tag_id, time, said)])
+
+
+def _replace(
+    session: Session,
+    owner_id: str,
+    recording_id: str,
+    which: ColumnElement[bool],
+    passages: list[_Entry],
+) -> None:
+    old = delete(Passage).where(Passage.recording_id == recording_id, which)
+    if set(session.scalars(old.returning(Passage.text))) - {entry[3] for entry in passages}:
+        erase_later(session)
     rows = [
         {
             "recording_id": recording_id,
@@ -97,14 +121,19 @@ def search(
     return list(session.scalars(found.order_by(key.desc()).limit(limit)))
 
 
-def _passages(description: Json) -> Iterator[tuple[str, str, float, str]]:
+def _passages(description: Json) -> Iterator[_Entry]:
     yield "title", "", 0.0, description["title"]
     for person in description["people"]:
         first_seen = min((span[0] for span in person["seen"]), default=0.0)
         name = f"{person['name']}: " if person["name"] else ""
         yield "person", person["id"], first_seen, name + person["paragraph"]
     for scene in description["scenes"]:
-        yield "scene", scene["id"], scene["start"], scene["paragraph"]
+        # A moment's paragraph names only some of its objects, and may not read its signs.
+        listed = scene["objects"] if description["kind"] == "tour" else []
+        parts = (thing.get(part) for thing in listed for part in ("phrase", "text"))
+        rest = [part for part in dict.fromkeys(parts) if part and part not in scene["paragraph"]]
+        passage = "\n".join(filter(None, [scene["paragraph"], "; ".join(rest)]))
+        yield "scene", scene["id"], scene["start"], passage
     for slide in description["slides"]:
         yield "slide", slide["id"], slide["start"], "\n".join([slide["text"], *slide["figures"]])
     for speech in description["speech"]:

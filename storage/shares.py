@@ -3,7 +3,7 @@
 import secrets
 import time
 
-from sqlalchemy import or_, select
+from sqlalchemy import JSON, or_, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from storage.columns import Base, Created, Id, part_of
@@ -22,6 +22,10 @@ class Share(Base):
     label: Mapped[str]
     created: Mapped[Created]
     expires: Mapped[float | None]
+    # Of a link to chosen moments: the start and end of each. It then opens nothing else.
+    spans: Mapped[list[list[float]] | None] = mapped_column(JSON(none_as_null=True))
+    # Ids of the tags that it gives: those that its owner was told of, and no later one.
+    tags: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
 
 
 def add_share(session: Session, share: Share) -> str:

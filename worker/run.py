@@ -55,11 +55,14 @@ class Run:
 
         Raises Cancelled, having written nothing, if the job is no longer this attempt's.
         """
+        # A stage reports as it goes, and may end without reporting its last step.
+        stages = self.lease.stages
+        stages = dict.fromkeys(stages, 1.0) if status == "complete" else stages
         with self.archive.database.write() as session:
             if self.job.recording_id:
                 lock_recording(session, self.job.recording_id)
             if self.job.evaluation_id:
                 session.get(Evaluation, self.job.evaluation_id, with_for_update=True)
-            if not jobs.finish(session, self.job, status, output=output, stages=self.lease.stages):
+            if not jobs.finish(session, self.job, status, output=output, stages=stages):
                 raise Cancelled("The job was cancelled or given to another worker.")
             write(session)

@@ -13,6 +13,7 @@ from sqlalchemy import delete, select
 
 from storage import jobs, trash
 from storage.archive import Archive
+from storage.erasure import erase
 from storage.recordings import DESCRIBE, Upload
 from storage.users import forget_expired_tokens
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 log = structlog.get_logger(__name__)
 
 _SHORT_JOBS_KEPT_SECONDS = 7 * 24 * 3600
+_RESTS_PER_ERASURE = 20
 
 
 class Sweeper:
@@ -54,7 +56,15 @@ class Sweeper:
             while not over.wait(settings.lease_seconds):
                 self._attempt(self.tidy)
 
-        for loop in (sweep, tidy):
+        # It writes the whole search index again, so a large one is given longer rests.
+        def scrub() -> None:
+            rest = settings.beat_seconds
+            while not over.wait(rest):
+                start = time.monotonic()
+                self._attempt(self._erase)
+                rest = settings.beat_seconds + _RESTS_PER_ERASURE * (time.monotonic() - start)
+
+        for loop in (sweep, tidy, scrub):
             threading.Thread(target=loop, name=loop.__name__, daemon=True).start()
         try:
             yield
@@ -81,6 +91,9 @@ class Sweeper:
             if part.name not in under_way:
                 part.unlink(missing_ok=True)
         trash.empty(archive.database, archive.files)
+
+    def _erase(self) -> None:
+        erase(self._archive.database)
 
     def _reclaim(self) -> None:
         database = self._archive.database

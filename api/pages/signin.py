@@ -87,6 +87,6 @@ def _form(request: Request, template: str, status: int = 200, **context: Any) ->
 
 
 def _enter(request: Request, secret: str, then: str) -> Response:
-    response = go(then if re.fullmatch(r"(/[a-z0-9-]+)+", then) else "/")
+    response = go(then if re.fullmatch(r"(/[a-z0-9-]+)+(\?[\w=&.%+-]*)?", then) else "/")
     sessions.set_cookie(request, response, sessions.SESSION, secret, sessions.SESSION_SECONDS)
     return response

@@ -30,8 +30,8 @@ def signed_in(request: Request, archive: TheArchive) -> User:
     with archive.database.read() as session:
         token = find_token(session, cookie, "session")
     if token is None:
-        wanted = request.method == "GET" and request.url.path != "/"
-        query = f"?{urlencode({'next': request.url.path})}" if wanted else ""
+        here = f"{request.url.path}?{request.url.query}".removesuffix("?")
+        query = f"?{urlencode({'next': here})}" if request.method == "GET" and here != "/" else ""
         raise HTTPException(303, "Sign in first.", {"Location": f"/sign-in{query}"})
     request.state.user, request.state.csrf = token.user.name, sessions.csrf_token(cookie)
     return token.user

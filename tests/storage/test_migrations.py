@@ -1,8 +1,10 @@
-"""first_format.db is a database as the first release wrote it. It never changes."""
+"""The .db files are databases as releases wrote them, at 0001 and 0002. They never change."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,7 @@ from storage.recordings import list_recordings
 from storage.results import load_description
 from storage.search import search
 from storage.settings import ServiceSettings
+from storage.shares import find_share
 from storage.tables import Base
 
 
@@ -49,6 +52,28 @@ def test_the_first_format_opens_with_all_that_it_held(tmp_path):
         assert jobs.claim(session, "batch", "worker", 30).recording_id == waiting.id
         assert session.scalar(text("SELECT count(*) FROM memberships")) == 1
         assert session.scalar(text("PRAGMA foreign_keys")) == 1
+
+
+def test_the_second_format_opens_with_every_value_that_it_held(tmp_path):
+    path = shutil.copyfile(Path(__file__).with_name("second_format.db"), tmp_path / "sightsay.db")
+
+    def rows():
+        with closing(sqlite3.connect(path)) as database:
+            database.row_factory = lambda cursor, row: dict(sqlite3.Row(cursor, row))
+            tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+            names = {table["name"] for table in tables} - {"alembic_version"}
+            return {name: database.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+
+    before = rows()
+    archive = Archive.open(ServiceSettings(data=tmp_path))
+    before["shares"] = [share | {"spans": None, "tags": None} for share in before["shares"]]
+    assert (len(before["shares"]), len(before["edits"])) == (2, 1)
+    assert before.items() <= rows().items()
+    with archive.database.read() as session:
+        ada = users.find_token(session, "sightsay_second_format").user
+        [hit] = search(session, ada.id, "cafe", 9)
+        assert find_share(session, "recording-link").recording_id == hit.recording_id
+        assert Description(**load_description(session, hit.recording_id)).people[0].name == "Ada"
 
 
 def test_a_later_format_is_refused_untouched(archive):

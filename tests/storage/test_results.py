@@ -2,6 +2,7 @@ from sqlalchemy import func, select
 
 from pipeline.description import Description, Person
 from storage import trash
+from storage.erasure import erase
 from storage.recordings import delete_recording
 from storage.results import load_description, paragraphs_between
 from storage.tables import Base
@@ -32,6 +33,7 @@ def test_deleting_leaves_no_row_and_no_file_even_if_the_process_dies(archive):
     with archive.database.write() as session:
         delete_recording(session, recording, lease=0)
     trash.empty(archive.database, archive.files)
+    erase(archive.database)
     with archive.database.read() as session:
         tables = Base.metadata.tables.values()
         filled = [
