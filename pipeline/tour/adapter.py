@@ -1,9 +1,10 @@
 """The paper's BLV-in-the-loop adapter: a listener's three weights, from likes and dislikes."""
 
 from collections.abc import Iterable
+from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from pipeline.description import Interest, Scene
 from pipeline.errors import BadInput
@@ -19,15 +20,20 @@ _MEANINGS = {
     "freshness": "what is new",
 }
 
+# Both come from outside as JSON. No real score or weight comes near these bounds.
+LARGEST_SCORE = 10.0
+Score = Annotated[float, Field(ge=-LARGEST_SCORE, le=LARGEST_SCORE, allow_inf_nan=False)]
+Weight = Annotated[float, Field(ge=-1000, le=1000, allow_inf_nan=False)]
+
 
 class Weights(BaseModel):
     """The paper's λ, β and γ."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True)
 
-    aesthetics: float = 1.0
-    needs: float = 0.3
-    freshness: float = 0.3
+    aesthetics: Weight = 1.0
+    needs: Weight = 0.3
+    freshness: Weight = 0.3
 
     def score(self, interest: Interest) -> float:
         return (
@@ -38,17 +44,22 @@ class Weights(BaseModel):
 
 
 class Reaction(BaseModel):
-    """A like or dislike, with the scores that the object had then."""
+    """A like or dislike, with the scores that the object had then and nothing else of its tour."""
 
-    label: str
     liked: bool
-    interest: Interest
+    aesthetics: Score
+    needs: Score
+    freshness: Score
 
 
 def reaction(scene: Scene, object_id: str, liked: bool) -> Reaction:
     for thing in scene.objects:
         if thing.id == object_id:
-            return Reaction(label=thing.label, liked=liked, interest=thing.interest or AVERAGE)
+            scores = {
+                name: min(max(score, -LARGEST_SCORE), LARGEST_SCORE)
+                for name, score in thing.interest or AVERAGE
+            }
+            return Reaction(liked=liked, **scores)
     raise BadInput("This moment has no such object.")
 
 
@@ -62,7 +73,7 @@ def fit(reactions: Iterable[Reaction]) -> Weights:
         return Weights()
     default = np.array([getattr(Weights(), name) for name in _MEANINGS])
     signed = TEMPERATURE * np.array(
-        [[getattr(r.interest, name) * (1 if r.liked else -1) for name in _MEANINGS] for r in given]
+        [[getattr(r, name) * (1 if r.liked else -1) for name in _MEANINGS] for r in given]
     )
     precision = np.eye(3) / PRIOR_SPREAD**2
     # A bound on the curvature, in place of Newton's own, so that no step can overshoot.

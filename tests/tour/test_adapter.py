@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from pipeline.description import Interest
 from pipeline.errors import BadInput
 from pipeline.tour.adapter import (
     PRIOR_SPREAD,
@@ -17,8 +16,7 @@ from pipeline.tour.adapter import (
 )
 from tests.tour.moments import moment, scores, thing
 
-interests = st.builds(Interest, aesthetics=scores, needs=scores, freshness=scores)
-reactions = st.builds(Reaction, label=st.just("bench"), liked=st.booleans(), interest=interests)
+reactions = st.builds(Reaction, aesthetics=scores, needs=scores, freshness=scores)
 
 
 def vector(model):
@@ -28,7 +26,7 @@ def vector(model):
 @given(st.lists(reactions, max_size=25))
 def test_the_fit_is_the_peak_of_the_papers_likelihood_times_the_prior(given):
     def cost(weights):
-        odds = [TEMPERATURE * weights @ vector(r.interest) * (2 * r.liked - 1) for r in given]
+        odds = [TEMPERATURE * weights @ vector(r) * (2 * r.liked - 1) for r in given]
         away = weights - vector(Weights())
         return np.logaddexp(0, -np.array(odds)).sum() + away @ away / (2 * PRIOR_SPREAD**2)
 
@@ -38,7 +36,7 @@ def test_the_fit_is_the_peak_of_the_papers_likelihood_times_the_prior(given):
 @given(reactions)
 def test_one_reaction_moves_its_object_the_right_way_and_throws_nothing(one):
     weights = fit([one])
-    moved = weights.score(one.interest) - Weights().score(one.interest)
+    moved = weights.score(one) - Weights().score(one)
     assert (moved if one.liked else -moved) >= 0
     assert weights.aesthetics > 0.3
 
@@ -62,3 +60,11 @@ def test_weights_in_words():
         "10% against practical things, such as stairs and seats."
     )
     assert in_words(Weights()).startswith("The usual weights")
+
+
+@pytest.mark.parametrize("number", [float("nan"), float("inf"), 1e300])
+def test_numbers_from_outside_are_bounded(number):
+    with pytest.raises(ValueError, match="needs"):
+        Weights(needs=number)
+    with pytest.raises(ValueError, match="needs"):
+        Reaction(liked=True, aesthetics=0, needs=number, freshness=0)
