@@ -29,7 +29,7 @@ def chosen_options(context: typer.Context) -> Options:
     """From the command's parameters that have the names of Options' fields."""
     from pipeline.options import Options
 
-    options = Options(**{name: context.params[name] for name in Options.model_fields})
+    options = Options(**{k: v for k, v in context.params.items() if k in Options.model_fields})
     if options.video and not options.narration:
         raise typer.BadParameter("described.mp4 needs narration.", param_hint="--video")
     return options

@@ -7,7 +7,7 @@ from natsort import natsorted, ns
 from PIL import ExifTags, Image
 
 from pipeline.media.endings import PICTURES
-from pipeline.media.picture import FORMATS
+from pipeline.media.picture import FAULTS, FORMATS
 
 
 def photos_in(folder: Path) -> list[Path]:
@@ -25,7 +25,7 @@ def photos_in(folder: Path) -> list[Path]:
 def _taken(photo: Path) -> str:
     """As EXIF writes it, which sorts by time. A camera whose clock was never set writes zeros."""
     with (
-        suppress(OSError, Image.DecompressionBombError),
+        suppress(*FAULTS),
         Image.open(photo, formats=FORMATS) as image,
     ):
         exif = image.getexif().get_ifd(ExifTags.IFD.Exif)
@@ -38,7 +38,7 @@ def _is_depth_map(path: Path) -> bool:
     if not any(word in path.stem.lower() for word in ("depth", "disparity")):
         return False
     with (
-        suppress(OSError, Image.DecompressionBombError),
+        suppress(*FAULTS),
         Image.open(path, formats=FORMATS) as image,
     ):
         return len(image.getbands()) == 1

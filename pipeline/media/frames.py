@@ -1,111 +1,24 @@
 """Decodes a recording's picture once, in order of time, and no more of it than needed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from typing import cast
 
 import av
-import cv2
-import numpy as np
-from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
-from av.video.stream import VideoStream
-from numpy.typing import NDArray
+from av.video.reformatter import VideoReformatter
 
+from pipeline.errors import BadInput
+from pipeline.media.frame import THUMBNAIL, Frame, Grey
 from pipeline.media.packets import Stretch, Stretches
-from pipeline.media.picture import LARGEST_SIDE, Pixels, split_views
-from pipeline.media.recording import Packing, Recording, clock, open_container
+from pipeline.media.recording import Recording, clock, open_container, open_picture
+from pipeline.media.watchdog import pulse, watch, watched
 
-Grey = NDArray[np.uint8]
+__all__ = ["STEP", "THUMBNAIL", "Frame", "Grey", "Sample", "Samples", "frame_at"]
 
 # Seconds between samples.
 STEP = 0.5
-# Width and height of a thumbnail, whatever the picture's shape.
-THUMBNAIL = (320, 180)
-HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
-# Formats whose first plane is brightness in eight bits, which is then read in place.
-PLAIN_LUMA = {"yuv420p", "yuv422p", "yuv444p", "nv12"}
 # Checking a shorter rest of a stretch costs more than decoding it.
 WORTH_SKIPPING = 1.5
-
-
-class Frame:
-    """A decoded frame, converted only when it is looked at."""
-
-    def __init__(
-        self,
-        frame: av.VideoFrame,
-        aspect: float,
-        converter: VideoReformatter,
-        stereo: Packing | None = None,
-    ) -> None:
-        self._frame, self._aspect, self._converter = frame, aspect, converter
-        self._stereo = stereo
-        self.time = (frame.pts or 0) / 1e6
-
-    @cached_property
-    def thumbnail(self) -> Grey:
-        frame = self._frame
-        if frame.format.name not in PLAIN_LUMA or frame.color_range == ColorRange.JPEG:
-            frame = frame.reformat(format="yuv420p", dst_color_range="MPEG", threads=1)
-        plane = frame.planes[0]
-        luma = np.frombuffer(plane, np.uint8)  # type: ignore[call-overload]
-        luma = luma.reshape(-1, plane.line_size)[:, : frame.width]
-        width, height = THUMBNAIL
-        size = width << (self._stereo == "beside"), height << (self._stereo == "stacked")
-        if self._matrix[0] == 0:
-            size = size[::-1]
-        # Halving is OpenCV's fast path.
-        while luma.shape[1] >= 2 * size[0] and luma.shape[0] >= 2 * size[1]:
-            luma = cv2.resize(luma, (luma.shape[1] // 2, luma.shape[0] // 2))
-        return np.ascontiguousarray(self._upright(cv2.resize(luma, size))[:height, :width])
-
-    def pixels(self) -> Pixels:
-        """As a player shows it: upright, with square pixels, in standard range.
-
-        Of a stereo recording, the left view.
-        """
-        return self.views()[0] if self._stereo else self._whole(LARGEST_SIDE)
-
-    def views(self) -> tuple[Pixels, Pixels]:
-        """The left and the right view of a stereo recording."""
-        return split_views(self._whole(2 * LARGEST_SIDE), self._stereo == "stacked")
-
-    def _whole(self, side: int) -> Pixels:
-        frame = self._frame
-        width, height = frame.width * max(self._aspect, 1), frame.height / min(self._aspect, 1)
-        scale = min(side / max(width, height), 1)
-        hdr = frame.color_trc in HDR
-        rgb = self._converter.reformat(
-            frame,
-            max(round(width * scale), 1),
-            max(round(height * scale), 1),
-            "rgb24",
-            # Players take an untagged HD picture as BT.709, and FFmpeg as BT.601.
-            src_colorspace=Colorspace.ITU709
-            if frame.colorspace == 2 and frame.height >= 720
-            else None,
-            interpolation="BICUBIC",
-            dst_color_trc=ColorTrc.BT709 if hdr else None,
-            dst_color_primaries=ColorPrimaries.BT709 if hdr else None,
-            threads=1,
-        )
-        return self._upright(rgb.to_ndarray().astype(np.uint8, copy=False))
-
-    @cached_property
-    def _matrix(self) -> list[int]:
-        """The display matrix's a, b, c and d, to the nearest quarter turn."""
-        data = self._frame.side_data.get("DISPLAYMATRIX")
-        if data is None:
-            return [1, 0, 0, 1]
-        a, b, _, c, d = np.frombuffer(data, np.int32)[:5].tolist()
-        return [a or 1, 0, 0, d] if abs(a) >= abs(b) else [0, b, c, 0]
-
-    def _upright(self, image: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        a, b, c, d = self._matrix
-        if a == 0:
-            image = image.swapaxes(0, 1)
-        return np.ascontiguousarray(image[:: -1 if b + d < 0 else 1, :: -1 if a + c < 0 else 1])
 
 
 @dataclass(frozen=True)
@@ -132,10 +45,12 @@ class Samples:
         self.problems: list[str] = []
         self._broken: list[float] = []
         self._aspect = 1.0
-        # One for the recording, since a map of HDR tones takes seconds to build.
         self._converter = VideoReformatter()
 
     def __iter__(self) -> Iterator[Sample]:
+        return watched(self._samples())
+
+    def _samples(self) -> Generator[Sample, None, None]:
         tick, held = 0, None
         for frame in self._frames():
             if frame is None:
@@ -161,15 +76,10 @@ class Samples:
     def _frames(self) -> Iterator[Frame | None]:
         """Decoded frames, and None in place of each part that was skipped."""
         recording = self._recording
-        assert recording.video is not None
         with open_container(recording.path) as container, open_container(recording.path) as spare:
-            stream, twin = (
-                cast(VideoStream, opened.streams[recording.video]) for opened in (container, spare)
-            )
+            stream = open_picture(container, recording, self._threads)
             self._aspect = float(stream.sample_aspect_ratio or 1)
-            decoder, scout = stream.codec_context, twin.codec_context
-            decoder.thread_type, decoder.thread_count = "AUTO", self._threads
-            scout.thread_count = 1
+            decoder, scout = stream.codec_context, open_picture(spare, recording, 1).codec_context
             stretches = Stretches(container, recording)
             for stretch in stretches:
                 yield from self._decode_stretch(stretch, decoder, scout)
@@ -196,6 +106,7 @@ class Samples:
                     check = frame.time + 1
 
     def _decode(self, decoder: av.VideoCodecContext, packet: av.Packet | None) -> list[Frame]:
+        pulse()
         try:
             form = self._aspect, self._converter, self._recording.stereo
             return [Frame(frame, *form) for frame in decoder.decode(packet)]
@@ -206,13 +117,49 @@ class Samples:
             return []
 
     def _report(self, end: float) -> None:
-        duration = self._recording.duration
-        if end < duration - 2:
-            self.end = max(end, 0.0)
-            self.problems.append(
-                f"The file breaks off at {clock(self.end)} of {clock(duration)}; "
-                "the rest is not described."
-            )
+        if shortfall := self._recording.shortfall(end):
+            self.end = end
+            self.problems += shortfall
         if self._broken and self._broken[1] - self._broken[0] > 1:
             first, last = (clock(max(time, 0)) for time in self._broken)
             self.problems.append(f"Parts of the picture are damaged between {first} and {last}.")
+
+
+def frame_at(recording: Recording, time: float) -> Frame:
+    """The frame that is on view at a time, decoded from the key frame before it."""
+    if recording.video is None:
+        raise BadInput("The recording has no picture.")
+    if time > recording.duration + STEP:
+        raise BadInput(f"The recording ends at {clock(recording.duration)}.")
+    return watch(lambda: _frame_at(recording, time))
+
+
+def _frame_at(recording: Recording, time: float) -> Frame:
+    with open_container(recording.path) as container:
+        stream = open_picture(container, recording, threads=0)
+        if recording.indexed and time > 2 * STEP:
+            # A little early, since frames just before a key frame may be stored after it.
+            ticks = (recording.origin + time - 2 * STEP) / float(stream.time_base or 1)
+            container.seek(round(ticks), stream=stream)
+        packets: list[av.Packet] = []
+        for stretch in Stretches(container, recording):
+            starts_anew = stretch.packets[0].is_keyframe and stretch.times[0] <= time
+            packets = stretch.packets if starts_anew else packets + stretch.packets
+            if max(stretch.times) > time:
+                break
+        shown = None
+        for frame in _decoded(stream.codec_context, packets):
+            if shown is not None and (frame.pts or 0) / 1e6 > time + 1e-4:
+                break
+            shown = frame
+        if shown is None:
+            raise BadInput(f"The picture at {clock(time)} cannot be decoded.")
+        aspect = float(stream.sample_aspect_ratio or 1)
+        return Frame(shown, aspect, VideoReformatter(), recording.stereo)
+
+
+def _decoded(decoder: av.VideoCodecContext, packets: list[av.Packet]) -> Iterator[av.VideoFrame]:
+    for packet in (*packets, None):
+        pulse()
+        with suppress(av.FFmpegError):
+            yield from decoder.decode(packet)

@@ -8,14 +8,13 @@ import numpy as np
 from av.container import InputContainer
 
 from pipeline.media.recording import Recording
+from pipeline.media.timeline import Timeline
 
 # A stretch is held in memory, so one without key frames is handed on in parts.
 MAX_STRETCH_BYTES = 48 * 2**20
 MAX_STRETCH_SECONDS = 120
 # Seconds decoded after the last sign of a change, in which it settles and is looked at.
 SETTLING = 4.0
-# A clock that goes back by more than this was restarted: the file was joined from two.
-RESTART = 5.0
 
 
 @dataclass
@@ -48,8 +47,12 @@ class Stretches:
     """Once all are read, `end` is the last time that any stream reached."""
 
     def __init__(self, container: InputContainer, recording: Recording) -> None:
-        self._container, self._recording = container, recording
-        self.end = 0.0
+        self._timeline = Timeline(container, recording.origin, recording.duration)
+        self._video = recording.video
+
+    @property
+    def end(self) -> float:
+        return self._timeline.end
 
     def __iter__(self) -> Iterator[Stretch]:
         stretch = Stretch()
@@ -70,25 +73,7 @@ class Stretches:
 
     def _timed(self) -> Iterator[tuple[float, av.Packet]]:
         """The picture's packets, each with its `pts` rewritten as microseconds of our timeline."""
-        recording = self._recording
-        ticks = {s.index: float(s.time_base or 0) for s in self._container.streams}
-        rate = self._container.streams[recording.video or 0].guessed_rate
-        interval = 1 / float(rate or 25)
-        shift, last = -recording.origin, -interval
-        try:
-            for packet in self._container.demux():
-                if not packet.size:
-                    continue
-                stamp = packet.pts if packet.pts is not None else packet.dts
-                tick = ticks.get(packet.stream_index, 0.0)
-                time = last + interval if stamp is None else stamp * tick + shift
-                if packet.stream_index == recording.video:
-                    if time < last - RESTART and packet.is_keyframe:
-                        shift, time = shift + last + interval - time, last + interval
-                    last = time
-                    packet.pts, packet.dts = round(time * 1e6), None
-                    yield time, packet
-                self.end = max(self.end, time + (packet.duration or 0) * tick)
-        except av.FFmpegError:
-            # The caller tells from `end` that the file breaks off.
-            return
+        for time, packet in self._timeline:
+            if packet.stream_index == self._video:
+                packet.pts, packet.dts = round(time * 1e6), None
+                yield time, packet

@@ -1,15 +1,19 @@
 """Still pictures: reading, cropping, and keeping key frames."""
 
 import io
+import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from pipeline.description import Box
 from pipeline.errors import BadInput
+from pipeline.media.tones import HDR, standard_colours
+from pipeline.media.watchdog import watch
 from pipeline.work import Store
 
 # Upright RGB, height by width by 3.
@@ -18,32 +22,44 @@ Pixels = NDArray[np.uint8]
 FORMATS = ["JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP"]
 LARGEST_SIDE = 2048
 MAX_PIXELS = 80_000_000
+# What Pillow and its plugins raise for a damaged file.
+FAULTS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError)
 
 pillow_heif.register_heif_opener()
+# We set our own limit, and a camera's odd tags are no news to the user.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def is_picture(path: Path) -> bool:
     """Judged by content, since uploads and downloads often have the wrong ending."""
+    if not path.is_file():
+        return False
     try:
         with Image.open(path, formats=FORMATS):
             return True
-    except Image.DecompressionBombError:
-        return True
-    except OSError:
+    except (UnidentifiedImageError, PermissionError):
         return False
+    except FAULTS:
+        # `read_picture` says what is wrong with it.
+        return True
 
 
-def read_picture(path: Path, stereo: bool = False) -> Pixels:
-    """As a viewer shows it. Of a side-by-side `stereo` picture, the left view."""
-    return read_views(path)[0] if stereo else _read(path, LARGEST_SIDE)
+def read_picture(path: Path, stereo: bool = False, side: int = LARGEST_SIDE) -> Pixels:
+    """As a viewer shows it, at most `side` wide and high.
+
+    Of a side-by-side `stereo` picture, the left view.
+    """
+    return read_views(path, side)[0] if stereo else watch(lambda: _read(path, side))
 
 
-def read_views(path: Path) -> tuple[Pixels, Pixels]:
+def read_views(path: Path, side: int = LARGEST_SIDE) -> tuple[Pixels, Pixels]:
     """The left and the right view of a side-by-side picture."""
-    return split_views(_read(path, 2 * LARGEST_SIDE))
+    return split_views(watch(lambda: _read(path, 2 * side)), side=side)
 
 
-def split_views(pixels: Pixels, stacked: bool = False) -> tuple[Pixels, Pixels]:
+def split_views(
+    pixels: Pixels, stacked: bool = False, side: int = LARGEST_SIDE
+) -> tuple[Pixels, Pixels]:
     """The left eye's view and the right eye's, from side by side or from one above the other."""
     height, width = pixels.shape[:2]
     # 3D television squeezes both views into one 16:9 frame, and players widen them again.
@@ -52,7 +68,7 @@ def split_views(pixels: Pixels, stacked: bool = False) -> tuple[Pixels, Pixels]:
     def whole(view: Pixels) -> Pixels:
         image = Image.fromarray(view)
         image = image.resize((width, height)) if squeezed else image
-        image.thumbnail((LARGEST_SIDE, LARGEST_SIDE))
+        image.thumbnail((side, side))
         return np.array(image)
 
     if stacked:
@@ -69,19 +85,57 @@ def _read(path: Path, side: int) -> Pixels:
             image.draft("RGB", (side, side))
             if image.width * image.height > MAX_PIXELS:
                 raise BadInput(too_large)
-            upright = ImageOps.exif_transpose(image)
+            image.load()
+            orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+            small = _in_eight_bits(image)
+            small.thumbnail((side, side))
+            shown = _on_paper(_in_srgb(small, image.info), small)
     except Image.DecompressionBombError as error:
         raise BadInput(too_large) from error
     except UnidentifiedImageError as error:
         raise BadInput("The file is not a picture in a known format.") from error
-    except OSError as error:
-        raise BadInput(f"The picture cannot be read: {error.strerror or error}.") from error
-    if upright.mode.startswith("I;16"):
-        upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-    upright = upright.convert("RGBA")
-    upright.thumbnail((side, side))
-    paper = Image.new("RGBA", upright.size, "white")
-    return np.array(Image.alpha_composite(paper, upright).convert("RGB"))
+    except FAULTS as error:
+        cause = str(getattr(error, "strerror", None) or error).strip().rstrip(".")
+        raise BadInput(f"The picture cannot be read: {cause}.") from error
+    # On a fresh picture, since Pillow writes all of a camera's tags again and fails on odd ones.
+    shown.getexif()[ExifTags.Base.Orientation] = orientation
+    return np.array(ImageOps.exif_transpose(shown))
+
+
+def _in_eight_bits(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        levels = np.asarray(image)
+        # Only 16-bit grey has a fixed white; editors show the others up to their brightest value.
+        white = 65535 if image.mode.startswith("I;16") else max(float(np.nanmax(levels)), 1)
+        return image.convert("F").point(lambda level: level * (255 / white) + 0.5).convert("L")
+    if image.has_transparency_data and image.mode not in ("RGBA", "LA"):
+        return image.convert("RGBA")
+    return image.convert({"1": "L", "P": "RGB"}[image.mode]) if image.mode in ("1", "P") else image
+
+
+def _in_srgb(image: Image.Image, info: dict) -> Image.Image:
+    """Print's CMYK and a camera's wide gamut give other colours when read as they stand."""
+    image = image.convert(image.mode[:-1]) if image.mode in ("RGBA", "LA") else image
+    if (transfer := info.get("nclx_profile", {}).get("transfer_characteristics")) in HDR:
+        return image.convert("RGB").filter(standard_colours(transfer))
+    if profile := info.get("icc_profile"):
+        # Viewers pass over a profile that is damaged or meant for other channels.
+        with suppress(ImageCms.PyCMSError):
+            srgb = ImageCms.createProfile("sRGB")
+            image = (
+                ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
+                or image
+            )
+    return image.convert("RGB")
+
+
+def _on_paper(colours: Image.Image, image: Image.Image) -> Image.Image:
+    """What is transparent shows white, unless all that is drawn is white too."""
+    alpha = image.getchannel("A") if image.mode in ("RGBA", "LA") else None
+    drawn = np.asarray(colours)[np.asarray(alpha) > 127] if alpha else np.zeros(0)
+    paper = Image.new("RGB", image.size, "black" if drawn.size and drawn.mean() > 235 else "white")
+    paper.paste(colours, mask=alpha)
+    return paper
 
 
 def crop(pixels: Pixels, box: Box) -> Pixels:

@@ -1,20 +1,21 @@
 """A recording's sound as mono samples on our timeline, streamed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from itertools import chain
 
 import av
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.media.recording import Recording, clock, open_container
+from pipeline.media.timeline import Timeline
+from pipeline.media.watchdog import watched
 
 Samples = NDArray[np.float32]
 
 # Seconds. Containers round timestamps, so a smaller difference is no hole.
 JITTER = 0.06
 CHUNK = 4
-# Their length is guessed from the bit rate, so ending early proves nothing.
-GUESSED_LENGTH = ("mp3", "aac", "amr")
 
 
 class Tape:
@@ -52,7 +53,7 @@ def open_sound(
 ) -> Tape:
     """The sum of these tracks from time 0. Damage is added to `problems` as it is met."""
     found = [] if problems is None else problems
-    tapes = [Tape(_track(recording, index, rate, found)) for index in tracks]
+    tapes = [Tape(watched(_track(recording, index, rate, found))) for index in tracks]
     return tapes[0] if len(tapes) == 1 else Tape(_summed(tapes, CHUNK * rate))
 
 
@@ -76,17 +77,14 @@ def _summed(tapes: list[Tape], count: int) -> Iterator[Samples]:
         yield np.sum([tape.read(count) for tape in tapes], axis=0)
 
 
-def _track(recording: Recording, index: int, rate: int, problems: list[str]) -> Iterator[Samples]:
+def _track(
+    recording: Recording, index: int, rate: int, problems: list[str]
+) -> Generator[Samples, None, None]:
     written = 0
     run: _Run | None = None
-    shift = recording.origin
     for frame in _frames(recording, index, problems):
         expected = run.end if run else 0.0
-        time = expected if frame.time is None else frame.time - shift
-        if run and (time < expected - 2 or time > recording.duration + 2):
-            # The recorder's clock started again, as in joined files: the sound goes straight on.
-            shift += time - expected
-            time = expected
+        time = expected if frame.time is None or frame.time > recording.duration + 2 else frame.time
         if run and time < expected - JITTER:
             continue
         if run is None or time > expected + JITTER or not run.takes(frame):
@@ -158,33 +156,23 @@ def downmix(channels: NDArray) -> Samples:
 
 
 def _frames(recording: Recording, index: int, problems: list[str]) -> Iterator[av.AudioFrame]:
-    reached = 0.0
     damaged: list[float] = []
     with open_container(recording.path) as container:
-        try:
-            # Every stream is read, since sound may rightly end before the picture does.
-            for packet in container.demux():
-                if packet.pts is not None and packet.time_base is not None:
-                    ticks = packet.pts + (packet.duration or 0)
-                    time = ticks * packet.time_base.numerator / packet.time_base.denominator
-                    reached = max(reached, time - recording.origin)
-                if packet.stream.index != index:
-                    continue
-                try:
-                    frames = packet.decode()
-                except av.FFmpegError:
-                    damaged.append(reached)
-                    continue
-                yield from (f for f in frames if isinstance(f, av.AudioFrame) and f.samples)
-        except av.FFmpegError:
-            # What follows cannot be read; `reached` says so below.
-            pass
-        form = container.format.name
-    length = recording.duration
+        # Every stream is read, since sound may rightly end before the picture does.
+        timeline = Timeline(container, recording.origin, recording.duration)
+        packets = (packet for _, packet in timeline if packet.stream_index == index)
+        stream = container.streams[index]
+        assert isinstance(stream, av.AudioStream)
+        for packet in chain(packets, [None]):
+            try:
+                frames = stream.decode(packet)
+            except av.FFmpegError:
+                damaged.append(timeline.end)
+                continue
+            yield from (frame for frame in frames if frame.samples)
     # With a picture, its decoder says so.
-    if reached < length - 2 and form not in GUESSED_LENGTH and recording.video is None:
-        where = f"{clock(reached)} of {clock(length)}"
-        problems.append(f"The file breaks off at {where}; the rest is not described.")
+    if recording.video is None:
+        problems += recording.shortfall(timeline.end)
     if len(damaged) > 10:
         where = f"{clock(damaged[0])} and {clock(damaged[-1])}"
         problems.append(f"Some of the sound between {where} is damaged and was left out.")

@@ -3,8 +3,9 @@
 A hold is one frame shown for longer, so H.264 is copied and not encoded again.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 
@@ -13,10 +14,13 @@ from av.container import InputContainer, OutputContainer
 from av.stream import Stream
 from av.video.reformatter import VideoReformatter
 
-from pipeline.media.frames import Frame
+from pipeline.media.frame import Frame
 from pipeline.media.holds import Holds
-from pipeline.media.recording import Recording, open_container
+from pipeline.media.picture import Pixels
+from pipeline.media.recording import Recording, open_container, open_picture
 from pipeline.media.sound import Samples
+from pipeline.media.timeline import Timeline
+from pipeline.media.watchdog import watched
 from pipeline.media.writer import mux, new_mp4, picture_packets, sound_packets
 
 # Containers whose H.264 packets carry the times at which they are shown.
@@ -51,13 +55,17 @@ def write_mp4(
         if recording.video is not None:
             container = stack.enter_context(open_container(recording.path))
             stream = container.streams[recording.video]
-            packets = _packets(container, stream, recording, progress)
-            write = _copied if _can_copy(container, recording.video) else _encoded
-            sources.append(write(output, stream, packets, recording.origin, holds))
+            if _can_copy(container, recording.video):
+                packets = _without_user_data(stream, _packets(container, recording, progress))
+                sources.append(_copied(output, stream, packets, holds))
+            else:
+                fps = min(stream.guessed_rate or 25, 60)
+                frames = watched(_frames(recording, float(fps)))
+                sources.append(_encoded(output, frames, fps, holds, recording.duration, progress))
         if isinstance(sound, Path):
             container = stack.enter_context(open_container(sound))
             stream = container.streams.audio[0]
-            sources.append(_copied(output, stream, container.demux(stream), 0.0, Holds()))
+            sources.append(_copied(output, stream, container.demux(stream), Holds()))
         else:
             sources.append(sound_packets(output, *sound))
         mux(output, *sources)
@@ -71,29 +79,36 @@ def _can_copy(container: InputContainer, index: int) -> bool:
 
 
 def _packets(
-    container: InputContainer, stream: Stream, recording: Recording, progress: Progress
+    container: InputContainer, recording: Recording, progress: Progress = lambda share: None
 ) -> Iterator[av.Packet]:
-    # A file that is cut short gives what it has.
-    with suppress(av.InvalidDataError, av.EOFError):
-        for count, packet in enumerate(container.demux(stream)):
-            if count % 50 == 0 and packet.pts and packet.time_base:
-                time = float(packet.pts * packet.time_base) - recording.origin
-                progress(max(0, time / recording.duration))
+    timeline = Timeline(container, recording.origin, recording.duration)
+    for count, (_, packet) in enumerate(timeline):
+        if count % 100 == 0:
+            progress(timeline.end / recording.duration)
+        if packet.stream_index == recording.video:
             yield packet
 
 
+def _without_user_data(stream: Stream, packets: Iterable[av.Packet]) -> Iterator[av.Packet]:
+    """Camcorders and dashcams keep their position in H.264's supplementary units."""
+    units = av.BitStreamFilterContext("filter_units=remove_types=6", stream)
+    for packet in packets:
+        tick = packet.time_base
+        # A damaged packet is left out.
+        with suppress(av.InvalidDataError):
+            for kept in units.filter(packet):
+                kept.time_base = tick
+                yield kept
+
+
 def _copied(
-    output: OutputContainer,
-    stream: Stream,
-    packets: Iterable[av.Packet],
-    origin: float,
-    holds: Holds,
+    output: OutputContainer, stream: Stream, packets: Iterable[av.Packet], holds: Holds
 ) -> Iterator[av.Packet]:
     target = output.add_stream_from_template(stream)
     tick = float(stream.time_base or 1)
 
     def moved(ticks: int) -> int:
-        return round(holds.reached(ticks * tick - origin) / tick)
+        return round(holds.reached(ticks * tick) / tick)
 
     def copies() -> Iterator[av.Packet]:
         last = -(1 << 62)
@@ -110,30 +125,33 @@ def _copied(
     return copies()
 
 
+def _frames(recording: Recording, fps: float) -> Generator[tuple[float, Pixels], None, None]:
+    with open_container(recording.path) as container:
+        stream = open_picture(container, recording, threads=0)
+        aspect, converter = float(stream.sample_aspect_ratio or 1), VideoReformatter()
+        time, tick = -1 / fps, float(stream.time_base or 1)
+        for packet in chain(_packets(container, recording), [None]):
+            with suppress(av.FFmpegError):
+                for frame in stream.decode(packet):
+                    time = time + 1 / fps if frame.pts is None else frame.pts * tick
+                    yield max(time, 0), Frame(frame, aspect, converter).pixels()
+
+
 def _encoded(
     output: OutputContainer,
-    stream: Stream,
-    packets: Iterable[av.Packet],
-    origin: float,
+    frames: Iterable[tuple[float, Pixels]],
+    fps: int | Fraction,
     holds: Holds,
+    duration: float,
+    progress: Progress,
 ) -> Iterator[av.Packet]:
-    assert isinstance(stream, av.VideoStream)
-    stream.thread_type = "AUTO"
-    aspect, fps = float(stream.sample_aspect_ratio or 1), min(stream.guessed_rate or 25, 60)
+    def held() -> Iterator[tuple[float, av.VideoFrame]]:
+        for count, (time, pixels) in enumerate(frames):
+            if count % 50 == 0:
+                progress(time / duration)
+            yield holds.reached(time), av.VideoFrame.from_ndarray(pixels, "rgb24")
 
-    # One for all frames: building its tone map takes seconds.
-    converter = VideoReformatter()
-
-    def frames() -> Iterator[tuple[float, av.VideoFrame]]:
-        time = -1 / float(fps)
-        for packet in packets:
-            with suppress(av.InvalidDataError):
-                for frame in stream.decode(packet):
-                    time = time + 1 / float(fps) if frame.time is None else frame.time - origin
-                    pixels = Frame(frame, aspect, converter).pixels()
-                    yield holds.reached(max(time, 0)), av.VideoFrame.from_ndarray(pixels, "rgb24")
-
-    shown = frames()
+    shown = held()
     if (first := next(shown, None)) is None:
         return iter(())
     size = (max(2, first[1].width // 2 * 2), max(2, first[1].height // 2 * 2))

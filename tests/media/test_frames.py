@@ -3,7 +3,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from pipeline.media.frames import Samples
+from pipeline.errors import BadInput
+from pipeline.media.frames import Samples, frame_at
 from pipeline.media.recording import probe
 from pipeline.settings import Settings
 from tests.webinar.stage import film, save
@@ -88,14 +89,35 @@ def test_ten_bits_give_the_same_picture(tmp_path):
     assert frame.thumbnail[-10, -10] == pytest.approx(235, abs=3)
 
 
-def test_two_recordings_joined_follow_each_other_at_their_own_sizes(tmp_path):
+@pytest.mark.parametrize("clock", [0, 5000])
+def test_two_recordings_joined_follow_each_other_at_their_own_sizes(tmp_path, clock):
     film(tmp_path / "a.ts", 8, lambda _: plain(0))
-    film(tmp_path / "b.ts", 8, lambda _: np.full((48, 64, 3), 250, np.uint8))
+    save(tmp_path / "b.ts", [(clock + n / 5, plain(250)[:48, :64]) for n in range(40)])
     joined = tmp_path / "joined.ts"
     joined.write_bytes((tmp_path / "a.ts").read_bytes() + (tmp_path / "b.ts").read_bytes())
     samples = list(every(probe(joined, Settings())))
     assert first_bright(samples) == pytest.approx(8, abs=0.5)
+    assert samples[-1].time == pytest.approx(15.5, abs=0.5)
     assert samples[-1].frame.pixels().shape == (48, 64, 3)
+    assert frame_at(probe(joined, Settings()), 12).pixels().shape == (48, 64, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "shift"),
+    [
+        ("a.mp4", "libx264", 0),
+        ("a.mkv", "libx264", 40),
+        ("a.ts", "libx264", 40),
+        ("a.avi", "ffv1", 0),
+    ],
+)
+def test_the_frame_at_a_time_is_the_one_on_view_then(tmp_path, name, codec, shift):
+    timed = [(shift + count / 5, plain(5 * count)) for count in range(50)]
+    recording = save(tmp_path / name, timed, codec=codec, gop=10)
+    for time, count in [(-1, 0), (0, 0), (1.9, 9), (2, 10), (7.3, 36), (10, 49)]:
+        assert round((frame_at(recording, time).thumbnail.mean() - 16) * 255 / 219 / 5) == count
+    with pytest.raises(BadInput, match="ends at 0:"):
+        frame_at(recording, 11)
 
 
 def test_a_file_cut_short_says_where(tmp_path):

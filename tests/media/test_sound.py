@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +6,7 @@ from hypothesis import strategies as st
 
 from pipeline.media.loudness import CEILING, at_loudness, limit, loudness, overall
 from pipeline.media.recording import probe
-from pipeline.media.sound import Tape, open_sound
+from pipeline.media.sound import Tape, open_sound, sound_frame
 from pipeline.media.writer import write_sound
 from pipeline.settings import Settings
 from tests.sounds import RATE, silence, tone, write_tracks
@@ -60,6 +61,26 @@ def test_a_file_that_is_cut_short_gives_what_it_has_and_says_where_it_ends(tmp_p
     assert np.abs(sound[4 * RATE : 5 * RATE]).max() > 0.2
     assert not sound[6 * RATE :].any()
     assert problems == ["The file breaks off at 0:05 of 0:10; the rest is not described."]
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.wav", "pcm_s16le"), ("a.aiff", "pcm_s16be"), ("a.avi", "pcm_s16le"), ("a.mp3", "mp3")],
+)
+def test_other_formats_say_so_too_and_only_when_cut(tmp_path, name, codec):
+    path, problems = tmp_path / name, []
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, RATE, layout="mono")
+        for second in range(20):
+            frame = sound_frame(tone(1), RATE)
+            frame.pts = second * RATE
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    read(path, 21, problems)
+    assert problems == []
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 53 // 100])
+    read(path, 21, problems)
+    assert "breaks off at 0:10 of 0:" in problems[0]
 
 
 def test_samples_that_are_not_numbers_become_silence(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 from pipeline.media.holds import Holds
 from pipeline.media.recording import probe
+from pipeline.media.sound import open_sound
 from pipeline.media.video import plays_in_browsers, write_mp4
 from pipeline.media.writer import write_sound, write_video
 from pipeline.settings import Settings
@@ -55,3 +56,34 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_video(tmp_path / "a.mp4", frames(), (64, 48), 10, tone(1), RATE)
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("a.mp4", b"old")]
+
+
+def test_a_copy_drops_what_a_camera_hid_in_the_picture_s_stream(tmp_path):
+    recording = ramp(tmp_path / "a.mp4", "libx264", (64, 48))
+    write_mp4(tmp_path / "out.mp4", recording, ([tone(2)], RATE), Holds())
+    # x264 signs its work in the same kind of unit in which cameras keep their position.
+    assert b"x264 - core" in recording.path.read_bytes()
+    assert b"x264 - core" not in (tmp_path / "out.mp4").read_bytes()
+
+
+def test_joined_recordings_are_written_whole_and_in_step(tmp_path):
+    parts = b""
+    for level in (0, 0.3):
+        frames = [np.full((48, 64, 3), 800 * level, np.uint8)] * 20
+        write_video(tmp_path / "part.mp4", frames, (64, 48), 5, tone(4, level), RATE)
+        with av.open(tmp_path / "part.mp4") as source, av.open(tmp_path / "a.ts", "w") as target:
+            streams = [target.add_stream_from_template(stream) for stream in source.streams]
+            for packet in source.demux():
+                if packet.size:
+                    packet.stream = streams[packet.stream_index]
+                    target.mux(packet)
+        parts += (tmp_path / "a.ts").read_bytes()
+    (tmp_path / "a.ts").write_bytes(parts)
+    recording = probe(tmp_path / "a.ts", Settings())
+    sound = open_sound(recording, recording.sounds, RATE).read(9 * RATE)
+    write_mp4(tmp_path / "out.mp4", recording, ([sound], RATE), Holds())
+    with av.open(tmp_path / "out.mp4") as container:
+        bright = [f.time for f in container.decode(video=0) if f.to_ndarray().max() > 200]
+    assert len(bright) == 20
+    assert np.argmax(np.abs(sound) > 0.1) / RATE == pytest.approx(bright[0], abs=0.1)
+    assert bright[0] == pytest.approx(4, abs=0.4)
