@@ -131,6 +131,8 @@ class Alert(BaseModel):
     time: float
     label: str
     direction: Direction
+    # Whether it came by itself. Otherwise the camera may have done the nearing.
+    moving: bool = False
 
 
 class Tag(BaseModel):

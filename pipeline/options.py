@@ -19,3 +19,5 @@ class Options(BaseModel):
     inline_only: bool = False
     # The picture holds the left eye's view and the right eye's side by side.
     stereo: bool = False
+    # Units a metre in the depth pictures, where there are some.
+    depth_scale: float | None = Field(default=None, gt=0, allow_inf_nan=False)

@@ -38,6 +38,10 @@ class Settings(BaseSettings):
     # A YOLO or transformers segmentation model, in place of the explorer's own masks.
     segmenter: str | None = None
     depth_model: str | None = None
+    # Metres between a stereo camera's lenses, which makes its depth metric, and degrees across
+    # one of its views.
+    stereo_baseline: float | None = Field(default=None, gt=0)
+    field_of_view: float = Field(default=64, gt=10, lt=170)
     # Weights from `sightsay train focus`, in place of the shipped ones.
     focus: FilePath | None = None
     # Statistics from `sightsay train search`, in place of the shipped ones.

@@ -16,6 +16,7 @@ CATALOGUE = {
     "facebook/detr-resnet-50": ("1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b", "Apache-2.0"),
     "google/owlvit-base-patch32": ("cbc355fb364588351c5d51c7f74465e8e7ec6f72", "Apache-2.0"),
     "facebook/sam2.1-hiera-tiny": ("de431c4043854a71d8101e17995dfe596bf101a5", "Apache-2.0"),
+    "facebook/dinov2-small": ("ed25f3a31f01632728cabb09d1542f84ab7b0056", "Apache-2.0"),
     "google/flan-t5-small": ("0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab", "Apache-2.0"),
     "sentence-transformers/all-MiniLM-L6-v2": (
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",

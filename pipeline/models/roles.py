@@ -10,11 +10,13 @@ from pipeline.settings import Settings
 if TYPE_CHECKING:
     from pipeline.models.captioner import Captioner
     from pipeline.models.checker import Checker
+    from pipeline.models.depth import DepthModel
     from pipeline.models.detector import Detector
     from pipeline.models.device import Device
     from pipeline.models.embedder import Embedder
     from pipeline.models.grammar import Grammar
     from pipeline.models.outliner import Outliner
+    from pipeline.models.patches import Patches
     from pipeline.models.reader import Reader
     from pipeline.models.recogniser import Recogniser
     from pipeline.models.segmenter import Segmenter
@@ -28,6 +30,7 @@ ROLES = (
     "checker",
     "spotter",
     "outliner",
+    "patches",
     "summariser",
     "embedder",
     "grammar",
@@ -84,6 +87,18 @@ class Models:
         from pipeline.models.segmenter import load_segmenter
 
         return load_segmenter(self.settings, self.device)
+
+    @cached_property
+    def patches(self) -> Patches:
+        from pipeline.models.patches import Patches
+
+        return Patches(self.settings, self.device)
+
+    @cached_property
+    def depth_model(self) -> DepthModel | None:
+        from pipeline.models.depth import load_depth_model
+
+        return load_depth_model(self.settings, self.device)
 
     @cached_property
     def summariser(self) -> Summariser:

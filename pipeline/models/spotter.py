@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from PIL import Image
+from scipy.special import expit, logit
 from transformers import AutoProcessor, OwlViTForObjectDetection
 
 from pipeline.media.picture import Pixels
@@ -64,8 +65,18 @@ class Spots:
     @cached_property
     @torch.inference_mode()
     def boxes(self) -> NDArray[np.float32]:
-        found = self._spotter.model.box_predictor(self._grid.flatten(1, 2), self._grid, True)[0]
-        middle, size = np.split(found.float().cpu().numpy(), 2, axis=1)
+        """The head gives offsets from each patch's own box, as learned on the trained grid.
+
+        The library's boxes for another grid come out a fifth too tall, so these lie between.
+        """
+        model = self._spotter.model
+        rows, columns = self._grid.shape[1:3]
+        grid, trained = np.array([columns, rows]), model.num_patches_width
+        patches = np.stack(np.meshgrid(np.arange(columns), np.arange(rows)), -1).reshape(-1, 2)
+        corners = ((patches + 0.5) / grid + 0.5 / trained).clip(0, 0.9999)
+        sizes = np.broadcast_to((grid * trained) ** -0.5, corners.shape)
+        offsets = model.box_head(self._grid.flatten(1, 2))[0].float().cpu().numpy()
+        middle, size = np.split(expit(offsets + logit(np.hstack([corners, sizes]))), 2, axis=1)
         return np.hstack([middle - size / 2, middle + size / 2]).clip(0, 1)
 
     @torch.inference_mode()
