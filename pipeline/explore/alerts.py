@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from pipeline.description import Alert, Box
-from pipeline.paragraph.words import article, sentence
 from pipeline.scene import boxes
 from pipeline.scene.distance import is_cut
 from pipeline.scene.lexicon import Entry, lexicon
@@ -25,8 +24,6 @@ CLEAR_OF_MOVING, CLEAR_OF_STILL = 1.5, 0.5
 USUAL_HEIGHT = 1.5
 # Growth of the scene a second under which the camera is not advancing.
 STANDING = 0.02
-
-_FROM = {"ahead": "from ahead", "behind": "from behind"}
 
 
 def find_alerts(
@@ -53,18 +50,6 @@ def find_alerts(
                 )
                 break
     return _sparing(found)
-
-
-def alert_text(alert: Alert, settings: Settings | None = None) -> str:
-    """Only a camera that stands can tell that the other is coming, not being walked up to."""
-    entry = lexicon(settings or Settings()).get(alert.label)
-    bare = entry is not None and entry.plural == alert.label
-    thing = alert.label if bare else article(alert.label)
-    side = alert.direction
-    if alert.moving:
-        verb = "approach" if bare else "approaches"
-        return sentence(f"{thing} {verb} {_FROM.get(side, f'from the {side}')}")
-    return sentence(f"approaching {thing} {side if side in _FROM else f'on the {side}'}")
 
 
 def _sparing(alerts: list[Alert]) -> list[Alert]:

@@ -59,6 +59,10 @@ def from_metres(metres: Metres) -> Metres:
     return np.log(FARTHEST / np.clip(metres, NEAREST, FARTHEST)) / math.log(FARTHEST / NEAREST)
 
 
+def to_metres(nearness: float) -> float:
+    return float(FARTHEST * (NEAREST / FARTHEST) ** nearness)
+
+
 def in_words(nearness: float) -> Word | None:
     if nearness >= from_metres(NEAR):
         return "near"

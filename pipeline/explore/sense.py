@@ -1,0 +1,116 @@
+"""How near each thing in one frame is, and where its salient spot lies, from the best source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.description import Box
+from pipeline.explore.depth import Depth, Map, fitted, from_inverse
+from pipeline.explore.saliency import SIDE, Point, Reach, salient_spot
+from pipeline.media.picture import Pixels, crop
+from pipeline.models.roles import Models
+from pipeline.scene import distance
+from pipeline.scene.distance import Word
+from pipeline.scene.lexicon import lexicon
+from pipeline.settings import Settings
+
+# For depth that is not measured in metres, to which a user's reach cannot apply.
+ANY_REACH = Reach(0, distance.FARTHEST)
+
+
+@dataclass(frozen=True)
+class Thing:
+    label: str
+    box: Box
+    # Over the whole picture, at any resolution.
+    mask: NDArray[np.bool_] | None = None
+
+
+@dataclass(frozen=True)
+class Distance:
+    # From 0, far, to 1, near.
+    nearness: float
+    word: Word | None
+    # Only where it was measured.
+    metres: float | None = None
+
+
+def modelled(pixels: Pixels, models: Models) -> Depth | None:
+    """From the depth model, if the settings name one."""
+    if not models.settings.depth_model or models.depth_model is None:
+        return None
+    return from_inverse(models.depth_model.inverse_depth(pixels))
+
+
+def distances(
+    things: Sequence[Thing],
+    depth: Depth | None,
+    settings: Settings,
+    aspect: float,
+    panoramic: bool = False,
+) -> list[Distance]:
+    """`aspect` is the picture's width over its height."""
+    guesses = [
+        distance.nearness(t.label, t.box, settings, aspect=aspect, panoramic=panoramic)
+        for t in things
+    ]
+    if depth is None:
+        return [Distance(guess, distance.in_words(guess)) for guess in guesses]
+    values = [depth.of(t.box if t.mask is None else t.mask) for t in things]
+    # Depth in no unit gives the order and the ratios. The estimates give it a rough scale.
+    ratios = [distance.to_metres(g) / v for g, v in zip(guesses, values, strict=True) if v]
+    scale = 1.0 if depth.metric or not ratios else float(np.median(ratios))
+    found = []
+    for guess, value in zip(guesses, values, strict=True):
+        if value is None:
+            found.append(Distance(guess, None))
+            continue
+        nearness = float(distance.from_metres(value * scale))
+        word = distance.in_words(nearness)
+        if depth.metric:
+            found.append(Distance(nearness, word, round(value, 2)))
+        else:
+            agreed = word == distance.in_words((nearness + guess) / 2)
+            found.append(Distance(nearness, word if agreed else None))
+    return found
+
+
+def spot_of(
+    things: Sequence[Thing],
+    depth: Depth | None,
+    settings: Settings,
+    aspect: float,
+    reach: Reach | None = None,
+    panoramic: bool = False,
+) -> Point | None:
+    """`reach` applies only where depth is metric."""
+    if depth is None:
+        values = sketch(things, settings, aspect, panoramic)
+        return salient_spot(values, None, ANY_REACH)
+    if depth.metric:
+        return salient_spot(depth.values, depth.closing, reach or Reach())
+    farthest = float(np.quantile(depth.values[depth.values > 0], 0.95))
+    return salient_spot(depth.values, None, Reach(0, 1.5 * farthest))
+
+
+def sketch(
+    things: Sequence[Thing], settings: Settings, aspect: float, panoramic: bool = False
+) -> Map:
+    """A depth map of the estimates: each thing a flat cut-out before a far backdrop."""
+    shape = max(round(SIDE / max(aspect, 1)), 1), max(round(SIDE * min(aspect, 1)), 1)
+    values = np.full(shape, 2 * distance.FARTHEST, np.float32)
+    entries = lexicon(settings)
+    things = [t for t in things if not (t.label in entries and entries[t.label].backdrop)]
+    for thing, found in zip(
+        things, distances(things, None, settings, aspect, panoramic), strict=True
+    ):
+        mask = np.zeros(shape, np.uint8)
+        if thing.mask is None:
+            crop(mask, thing.box)[:] = 1
+        else:
+            mask = cv2.dilate(fitted(thing.mask.astype(np.uint8), mask), None)
+        values[mask > 0] = np.minimum(values[mask > 0], distance.to_metres(found.nearness))
+    return values
