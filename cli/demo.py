@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cli.describe import describe_input, load_models
+from cli.failures import cause_of
 from cli.inputs import Input
 
 
@@ -26,7 +27,7 @@ def demo(
         if not sample.is_file():
             make_sample(sample.parent, models)
     except (SightsayError, OSError) as error:
-        typer.echo(error, err=True)
+        typer.echo(cause_of(error), err=True)
         raise typer.Exit(1) from error
     folder, complete = describe_input(Input(sample), out, Options(), models)
     if folder:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cli import options as choices
+from cli.failures import cause_of, is_disk_full, stopping_cleanly
 from cli.inputs import Input, find_inputs
 from cli.progress import progress_bars
 
@@ -34,6 +35,10 @@ def describe(
     depth: Annotated[
         Path | None,
         typer.Option(exists=True, file_okay=False, help="A folder of depth maps, for one input."),
+    ] = None,
+    depth_scale: Annotated[
+        float | None,
+        typer.Option(help="Units a metre in the depth maps: 1000 for millimetres, 5000 for TUM."),
     ] = None,
     gender_words: choices.GenderWords = False,
     narration: choices.Narration = True,
@@ -88,12 +93,12 @@ def describe_input(
     item: Input, out: Path, options: Options, models: Models, overwrite: bool = False
 ) -> tuple[Path | None, bool]:
     """The result's folder, and whether it is complete. A failure is one line on standard error."""
-    from pipeline.errors import SightsayError
-
     try:
         folder, problems = _describe(item, out, options, models, overwrite)
-    except (SightsayError, OSError) as error:
-        typer.echo(f"{item.path}: {error}", err=True)
+    except Exception as error:
+        typer.echo(f"{item.path}: {cause_of(error)}", err=True)
+        if is_disk_full(error):
+            raise typer.Exit(1) from error
         return None, False
     typer.echo(folder)
     for problem in problems:
@@ -133,7 +138,7 @@ def _describe(
     from pipeline.export.render import render
 
     folder.record(folder.job() | job | {"complete": False})
-    with progress_bars() as on_progress:
+    with stopping_cleanly(), progress_bars() as on_progress:
         work = Work(folder.store, on_progress)
         result = stages.describe(
             item.path,
@@ -147,7 +152,8 @@ def _describe(
         # A name that is not valid Unicode cannot be written to JSON.
         result.title = name_of(item.path).encode(errors="replace").decode()
         recording = None if item.path.is_dir() else item.path
-        result = render(result, recording, folder.path, options, models, work)
+        with folder.writing() as draft:
+            result = render(result, recording, draft, options, models, work)
     folder.finish(job, complete=result.status == "complete")
     for note in result.notes:
         typer.echo(f"{item.path}: {note}", err=True)

@@ -3,6 +3,7 @@
 import typer
 
 from cli.describe import load_models
+from cli.failures import cause_of
 
 app = typer.Typer(help="Manage the models.", no_args_is_help=True)
 
@@ -22,6 +23,6 @@ def download() -> None:
         try:
             getattr(models, role)
         except (SightsayError, OSError) as error:
-            typer.echo(error, err=True)
+            typer.echo(cause_of(error), err=True)
             raise typer.Exit(1) from error
     typer.echo(models.settings.cache)

@@ -27,9 +27,16 @@ InlineOnly = Annotated[
 
 def chosen_options(context: typer.Context) -> Options:
     """From the command's parameters that have the names of Options' fields."""
+    from pydantic import ValidationError
+
     from pipeline.options import Options
 
-    options = Options(**{k: v for k, v in context.params.items() if k in Options.model_fields})
+    try:
+        options = Options(**{k: v for k, v in context.params.items() if k in Options.model_fields})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        hint = "--" + str(fault["loc"][0]).replace("_", "-")
+        raise typer.BadParameter(f"{fault['msg']}.", param_hint=hint) from error
     if options.video and not options.narration:
         raise typer.BadParameter("described.mp4 needs narration.", param_hint="--video")
     return options

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from cli.describe import load_models
+from cli.failures import cause_of, stopping_cleanly
 from cli.progress import progress_bars
 
 if TYPE_CHECKING:
@@ -40,8 +41,6 @@ def render(
 
     An option that is not given stays as it last was.
     """
-    from pipeline.errors import SightsayError
-
     given = {
         "detail": detail,
         "rate": rate,
@@ -52,8 +51,8 @@ def render(
     folder = folder.parent if folder.name == "description.json" else folder
     try:
         description = _render(folder, {k: v for k, v in given.items() if v is not None}, source)
-    except (SightsayError, OSError) as error:
-        typer.echo(f"{folder}: {error}", err=True)
+    except Exception as error:
+        typer.echo(f"{folder}: {cause_of(error)}", err=True)
         raise typer.Exit(1) from error
     typer.echo(folder)
     for problem in description.problems:
@@ -94,12 +93,12 @@ def _render(folder: Path, changes: dict[str, Any], moved: Path | None) -> Descri
             raise BadInput(f"{source} is not the recording that was described. {advice}")
 
     models = load_models()
-    with progress_bars() as on_progress:
+    with stopping_cleanly(), progress_bars() as on_progress, result.writing(not edited) as draft:
         work = Work(store, on_progress)
         own = [cue for cue in description.cues if cue.review in ("edited", "added")]
         description.cues = plan_cues(description, options, models, work)
         description = exports.render(
-            description, None if album else source, folder, options, models, work
+            description, None if album else source, draft, options, models, work
         )
     for cue in own:
         if cue.id not in {kept.id for kept in description.cues}:

@@ -1,6 +1,9 @@
 """Which folder an input's result goes in, and whether it may be written."""
 
 import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -40,11 +43,40 @@ class ResultFolder:
     def is_edited(self) -> bool:
         """Whether description.json holds a person's work, rendered since or not."""
         exists = (self.path / "description.json").exists()
-        return exists and self._fingerprint() != self.job().get("written")
+        job = self.job()
+        return exists and self._fingerprint() not in (job.get("written"), job.get("replacing"))
+
+    @contextmanager
+    def writing(self, ours: bool = True) -> Iterator[Path]:
+        """A folder for the exports, which replace the old ones only once all are whole.
+
+        They are not `ours` if they were made from a person's edits.
+        """
+        from pipeline.export.render import SOUND, VIDEO, VIDEO_CAPTIONS
+
+        draft = self.store.folder / ".draft"
+        # Left by a run that was killed.
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            draft.mkdir(parents=True)
+            yield draft
+            if ours:
+                # Whichever description.json a stop leaves from here on is nobody's edit.
+                old = {} if self.is_edited() else {"replacing": self._fingerprint()}
+                self.record(self.job() | old | {"written": ResultFolder(draft)._fingerprint()})
+            names = {path.name for path in draft.iterdir()}
+            # One left from an earlier run could still say what has since been removed.
+            for name in {SOUND, VIDEO, VIDEO_CAPTIONS} - names:
+                (self.path / name).unlink(missing_ok=True)
+            for name in sorted(names, key="description.json".__eq__):
+                (draft / name).replace(self.path / name)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
 
     def finish(self, job: dict[str, Any], complete: bool) -> None:
         files = sorted(path.name for path in self.path.glob("[!.]*") if path.is_file())
-        self.record(job | {"complete": complete, "files": files, "written": self._fingerprint()})
+        state = {"complete": complete, "files": files, "written": self._fingerprint()}
+        self.record(job | state | {"replacing": None})
 
     def _fingerprint(self) -> str:
         return digest(self.description())
@@ -76,7 +108,8 @@ def folder_for(source: Path, sha256: str, out: Path) -> ResultFolder:
     stem = name_of(source).strip(". ") or "recording"
     for number in count(1):
         folder = ResultFolder(out / (stem if number == 1 else f"{stem}-{number}"))
-        free = not folder.path.exists() or (folder.path.is_dir() and not any(folder.path.iterdir()))
+        # A full disk can leave the folders made, with nothing in them.
+        free = not folder.path.is_file() and all(path.is_dir() for path in folder.path.rglob("*"))
         if free or folder.job().get("sha256") == sha256:
             break
     return folder

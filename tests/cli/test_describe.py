@@ -1,7 +1,10 @@
+import errno
 import json
 import socket
 import subprocess
 import sys
+from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -152,3 +155,48 @@ def test_a_result_from_before_an_option_existed_is_done_and_keeps_its_edits(run,
     assert "Already described" in run(*words).stderr
     assert "was edited" in run(*words, "--stereo").stderr
     assert result(tmp_path / "talk")["summary"] == "Mine."
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space"), KeyboardInterrupt()])
+@pytest.mark.parametrize("earlier", [False, True])
+def test_a_stop_at_any_write_leaves_a_whole_result_or_none(
+    run, tmp_path, monkeypatch, fault, earlier
+):
+    source, write = silence(tmp_path / "talk.m4a"), Path.write_bytes
+    for allowed in count():
+        out, writes = tmp_path / str(allowed), count()
+        words = "describe", source, "--out", out, "--no-narration"
+        if earlier:
+            run(*words, "--detail", "brief")
+            (out / "talk" / "transcript.txt").write_text("Old.")
+        before = files_in(out / "talk")
+
+        def failing(path, data, writes=writes, allowed=allowed):
+            if next(writes) < allowed:
+                return write(path, data)
+            write(path, data[:1])
+            raise fault
+
+        with monkeypatch.context() as full:
+            full.setattr(Path, "write_bytes", failing)
+            stopped = run(*words)
+        if stopped.exit_code == 0:
+            break
+        assert ("disk is full" in stopped.stderr) is isinstance(fault, OSError)
+        assert list(out.rglob(".*")) == []
+        left = files_in(out / "talk")
+        assert run(*words).exit_code == 0
+        assert left in (before, files_in(out / "talk"))
+        assert [path.name for path in out.iterdir()] == ["talk"]
+    assert allowed > 8
+
+
+def test_an_unforeseen_failure_costs_one_input(run, tmp_path, monkeypatch):
+    inputs = silence(tmp_path / "a.m4a"), silence(tmp_path / "b.m4a", 3)
+    monkeypatch.setattr(stages, "describe", lambda *_, **__: 1 / 0)
+    done = run("describe", *inputs, "--out", tmp_path / "out")
+    assert (done.exit_code, done.stderr.count("ZeroDivisionError")) == (1, 2)
