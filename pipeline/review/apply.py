@@ -9,19 +9,20 @@ from pipeline.description import Cue, Description, Person, Scene, Slide, Speech
 from pipeline.export.edits import settle_edits
 from pipeline.review.anchor import Anchor, Reviewable, find, items, nearby, subjects, words
 from pipeline.review.edit import Edit, new_item
+from pipeline.review.objects import follow_paragraph, forget_unseen, replace_in_alerts
 from pipeline.review.wording import (
     carried,
     corrections,
     every_item,
     gather,
-    holds_name,
-    mentions,
     pattern,
     pattern_outside,
     replace_in,
     replaced,
     without,
 )
+from pipeline.speech.names import holds_name
+from pipeline.tour.ranking import recap
 from pipeline.webinar.overview import overview
 
 _OWN = ("edited", "added")
@@ -35,16 +36,23 @@ def with_edits(automatic: Description, edits: Sequence[Edit]) -> tuple[Descripti
 
 def apply_edit(description: Description, edit: Edit) -> bool:
     """Changes `description`. Returns False if what the edit was made to is no longer there."""
-    counted = description.summary == overview(description)
+    counted = description.summary == _summary(description)
+    things = [thing.model_copy() for scene in description.scenes for thing in scene.objects]
     matched = _apply(description, edit)
     if counted and edit.kind in ("person", "slide", "scene"):
-        description.summary = overview(description)
+        description.summary = _summary(description)
+    elif description.kind == "tour" and edit.kind == "scene":
+        forget_unseen(description, things)
     known = {None, *subjects(description)}
     description.cues = [cue for cue in description.cues if cue.text and cue.source_id in known]
     description.speech = [caption for caption in description.speech if caption.text]
     for kind in ("cue", "slide", "scene", "speech"):
         items(description, kind).sort(key=lambda item: item.start)
     return matched
+
+
+def _summary(description: Description) -> str:
+    return recap(description.scenes) if description.kind == "tour" else overview(description)
 
 
 def _apply(description: Description, edit: Edit) -> bool:
@@ -91,6 +99,10 @@ def _replace(description: Description, phrase: str, replacement: str) -> None:
         if replace_in(cue, found, replacement) and cue.source_id not in changed:
             _make_own(cue)
             description.deleted_cues += [cue.id] * (not cue.text)
+    for scene in description.scenes:
+        if not all(thing.label for thing in scene.objects):
+            follow_paragraph(scene, scene.paragraph)
+    replace_in_alerts(description, found, replacement)
     description.title = replaced(description.title, found, replacement)
     description.summary = replaced(description.summary, found, replacement)
     notes = (replaced(note, found, replacement) for note in description.notes)
@@ -254,11 +266,7 @@ def _carry(
                 touched.append(other)
     for one in touched:
         if isinstance(one, Scene):
-            one.objects = [
-                thing
-                for thing in one.objects
-                if mentions(one.paragraph, thing.label) or not mentions(before, thing.label)
-            ]
+            follow_paragraph(one, before)
         # A brief form is worded apart from its paragraph, and may hold just what was taken out.
         stale = ""
         if isinstance(one, Person) and before != after and one.brief not in one.paragraph:

@@ -6,9 +6,10 @@ from difflib import SequenceMatcher
 from itertools import accumulate, groupby
 
 import regex
+from pydantic import BaseModel
 
 from pipeline.description import Description, Item, Person, Scene, Slide, Speech
-from pipeline.speech.lines import UNSPACED, UNSPACED_END, sentences, terms
+from pipeline.speech.lines import UNSPACED, UNSPACED_END, sentences
 
 _LETTER = rf"[^\W{UNSPACED}]"
 # A shorter piece, such as "1.", may stand in another text by chance.
@@ -63,12 +64,16 @@ def replaced(text: str, found: regex.Pattern[str], replacement: str) -> str:
 
 def replace_in(item: Item, found: regex.Pattern[str], replacement: str) -> bool:
     """In every text of the item. Returns whether any held the words."""
-    holders: list[tuple[object, str]] = []
+    holders: list[tuple[BaseModel, str]] = []
     if isinstance(item, Person):
         holders += [(item, "name"), (item, "paragraph"), (item, "brief")]
         holders += [(change, "text") for change in item.changes]
     elif isinstance(item, Scene):
-        holders += [(item, "paragraph"), *((thing, "label") for thing in item.objects)]
+        holders += [(item, "paragraph"), (item, "announcement"), (item, "place")]
+        holders += [(thing, name) for thing in item.objects for name in ("label", "phrase", "text")]
+        for thing in item.objects:
+            attributes = (replaced(word, found, replacement) for word in thing.attributes)
+            thing.attributes = list(filter(None, attributes))
     else:
         holders.append((item, "text"))
     holders += [(item, "speaker")] * isinstance(item, Speech)
@@ -76,7 +81,7 @@ def replace_in(item: Item, found: regex.Pattern[str], replacement: str) -> bool:
     held = False
     for holder, name in holders:
         if (text := getattr(holder, name)) and found.search(text):
-            empty = None if name in ("name", "speaker") else ""
+            empty = None if type(holder).model_fields[name].default is None else ""
             setattr(holder, name, replaced(text, found, replacement) or empty)
             held = True
     if isinstance(item, Slide) and any(map(found.search, item.figures)):
@@ -91,12 +96,6 @@ def without(text: str, phrase: str) -> str:
     if not found.search(text):
         return text
     return " ".join(sentence for sentence in sentences(text) if not found.search(sentence))
-
-
-def holds_name(label: str, name: str) -> bool:
-    """As "Moss, Ada (she/her)" holds "Ada Moss". One word alone may be somebody else's too."""
-    fewer, more = sorted((set(terms(label)), set(terms(name))), key=len)
-    return label == name or (fewer <= more and (len(fewer) > 1 or len(more) == len(fewer) == 1))
 
 
 def mentions(text: str, noun: str) -> bool:

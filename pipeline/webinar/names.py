@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from pipeline.description import Change, Person, Span, Speech
 from pipeline.paragraph.words import sentence
+from pipeline.speech.names import same_name
 from pipeline.webinar.presenters import Presenter
 from pipeline.webinar.roster import Speaker
-from pipeline.webinar.tags import same_name
 
 SURE = 0.85
 WHERE = {"left": "on the left", "middle": "in the middle", "right": "on the right"}

@@ -12,11 +12,12 @@ from pipeline.paragraph.portrait import Portrait, portray
 from pipeline.paragraph.subject import Sighting
 from pipeline.scene import boxes
 from pipeline.scene.figures import Figure
+from pipeline.speech.names import same_name
 from pipeline.webinar.changes import find_changes, looks
 from pipeline.webinar.gallery import Gallery, galleries, highlighted
 from pipeline.webinar.shot import Shot
 from pipeline.webinar.sightings import FRAMES, GALLERY, Appearance, find_appearances
-from pipeline.webinar.tags import Tag, read_tag, same_name
+from pipeline.webinar.tags import Tag, read_tag
 from pipeline.webinar.tracks import Track, follow
 from pipeline.work import Work
 

@@ -1,7 +1,6 @@
 """Reads a person's name from their name tag or lower third, where it is surely theirs."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -13,6 +12,7 @@ from pipeline.media.picture import crop, load_frame
 from pipeline.models.roles import Models
 from pipeline.scene import boxes
 from pipeline.scene.vocabulary import read_lists
+from pipeline.speech.names import same_name
 from pipeline.webinar.sightings import Appearance
 from pipeline.webinar.tracks import Track
 from pipeline.work import Work
@@ -26,19 +26,6 @@ FRAMES = 4
 class Tag(BaseModel):
     name: str
     pronouns: str = ""
-
-
-def same_name(a: str, b: str) -> bool:
-    """Whatever the accents, titles or order: "Ruiz, Zoë" is "Dr Zoe Ruiz"."""
-
-    def parts(name: str) -> set[str]:
-        bare = "".join(
-            c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)
-        )
-        words = re.findall(r"\w+", re.sub(r"\(.*?\)", "", bare).casefold())
-        return set(words) - {"dr", "prof", "professor", "mr", "ms", "mrs", "mx", "phd", "md"}
-
-    return bool(parts(a)) and parts(a) == parts(b)
 
 
 def parse_tag(text: str, known: Sequence[str]) -> Tag | None:
