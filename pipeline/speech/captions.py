@@ -1,4 +1,4 @@
-"""Reads WebVTT and SubRip files as meeting apps, YouTube and editors save them."""
+"""Reads WebVTT, SubRip and SBV files as meeting apps, YouTube and editors save them."""
 
 import html
 import re
@@ -16,7 +16,9 @@ from pipeline.errors import BadInput
 MOST_BYTES = 20_000_000
 
 _TIME = r"(?:(\d{1,3}):)?(\d{1,3}):(\d{1,2})(?:[.,](\d{1,9}))?"
-_TIMING = re.compile(rf"\s*{_TIME}\s*(?:-{{1,3}}|[–—])\s?>\s*{_TIME}(?:\s.*)?")
+# YouTube and Google Meet's SBV has a comma in place of the arrow.
+_ARROW = r"\s*(?:-{1,3}|[–—])\s?>\s*|(?<=\.\d{3}),"
+_TIMING = re.compile(rf"\s*{_TIME}(?:{_ARROW}){_TIME}(?:\s.*)?")
 _LIKE_TIMING = re.compile(r"\s*-?\d+:[\d:.,\s]*-+>|[^>]{0,20}-->\s*\d+:\d")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 # Only the formats' own tags: people write "x < 3" and "<name>" unescaped, and mean them.
@@ -113,7 +115,7 @@ def _payload(lines: list[str], followed: bool) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    bare = _TAG.sub("", re.sub(r"<br\s*/?>|\\[Nh]\b", " ", text))
+    bare = _TAG.sub("", re.sub(r"<br\s*/?>|\[br\]|\\[Nh]\b", " ", text))
     return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), bare).split())
 
 

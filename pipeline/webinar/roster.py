@@ -9,19 +9,26 @@ from pathlib import Path
 from typing import Any, Literal
 
 from charset_normalizer import from_bytes
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from pipeline.errors import BadInput
 
 MOST_BYTES = 1_000_000
 COLUMNS = {
-    "name": ("name", "names", "fullname", "speaker", "speakername", "presenter", "displayname"),
-    "pronouns": ("pronouns", "pronoun"),
+    "name": ("name", "names", "fullname", "speakername", "presentername", "displayname"),
+    "given": ("firstname", "givenname"),
+    "family": ("lastname", "surname", "familyname"),
+    # Beside a name, such a column holds a number or a yes.
+    "speaker": ("speaker", "presenter", "panelist", "panellist"),
+    "pronouns": ("pronouns", "pronoun", "preferredpronouns", "genderpronouns"),
     "description": ("description", "selfdescription", "visualdescription", "appearance"),
     "position": ("position",),
     "time": ("time", "at"),
 }
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f]")
+# What people type in a cell that they have nothing for.
+_NOTHING = re.compile(r"(?i)[-–—?. ]*|#?n/a|none|null|tb[acd]")
+_NAMING = {"name", "given", "speaker"}
 _FIELDS = {alias: field for field, aliases in COLUMNS.items() for alias in aliases}
 
 
@@ -31,7 +38,7 @@ class Speaker(BaseModel):
     description: str = ""
     # Where there are several people: this one's place in the picture, or a time when it is theirs.
     position: Literal["left", "middle", "right"] | None = None
-    time: float | None = None
+    time: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
 def read_roster(path: Path) -> list[Speaker]:
@@ -43,7 +50,7 @@ def read_roster(path: Path) -> list[Speaker]:
     if decoded is None:
         raise BadInput("The speakers file is not text. Save it as CSV or JSON in UTF-8.")
     # A list pasted from a chat comes in a code fence.
-    text = re.sub(r"(?m)^```.*$", "", unicodedata.normalize("NFC", str(decoded)))
+    text = re.sub(r"(?m)^(```|//).*$", "", unicodedata.normalize("NFC", str(decoded)))
     text = text.strip("\ufeff\x1a \t\r\n")
     rows = _json_rows(text) if text.startswith(("[", "{")) else _csv_rows(text)
     speakers = [_speaker(place, row) for place, row in rows if any(row.values())]
@@ -57,7 +64,7 @@ def read_roster(path: Path) -> list[Speaker]:
 
 
 def _field(heading: str) -> str | None:
-    return _FIELDS.get(re.sub(r"\(.*\)|[^a-z]", "", heading.lower()))
+    return _FIELDS.get(re.sub(r"\(.*\)|\byour\b|[^a-z]", "", heading.lower()))
 
 
 def _json_rows(text: str) -> list[tuple[str, dict[str, Any]]]:
@@ -80,7 +87,7 @@ def _csv_rows(text: str) -> list[tuple[str, dict[str, Any]]]:
         (number, mark, [cell.strip() for cell in line.split(mark)])
         for number, line in enumerate(lines[:20])
         for mark in ",;\t|"
-        if "name" in map(_field, line.split(mark))
+        if _NAMING & set(map(_field, line.split(mark)))
     ]
     if not headers:
         raise BadInput("The speakers file needs a header row such as: name,pronouns,description")
@@ -108,12 +115,13 @@ def _speaker(place: str, row: dict[str, Any]) -> Speaker:
     values = {
         field: " ".join(_CONTROL.sub(" ", value).split()) if isinstance(value, str) else value
         for heading, value in row.items()
-        if (field := _field(heading)) and value is not None and str(value).strip()
+        if (field := _field(heading)) and not _NOTHING.fullmatch(str(value).strip())
     }
-    if "name" not in values:
+    whole = " ".join(str(values[part]) for part in ("given", "family") if part in values)
+    if not values.setdefault("name", whole or values.get("speaker")):
         raise BadInput(f"The speakers file, {place}, has no name.")
     if isinstance(position := values.get("position"), str):
-        values["position"] = re.sub("cent(er|re)", "middle", position.lower())
+        values["position"] = re.sub("cent(er|re)", "middle", position.lower().rstrip("."))
     if isinstance(time := values.get("time"), str) and re.fullmatch(r"\d+(:\d\d){1,2}", time):
         values["time"] = sum(int(n) * 60**power for power, n in enumerate(time.split(":")[::-1]))
     try:

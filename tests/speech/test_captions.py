@@ -16,6 +16,10 @@ UNORDERED = (
     "3\n00:00:07,000 --> 00:00:08,000\n\n\n"
     "1\n00:00:01,500 --> 00:00:03,400\n{\\an8}Ada Ng: <i>Welcome, everyone.</i>\x00\n"
 )
+SBV = (
+    "0:00:01.500,0:00:03.400\nAda Ng: Welcome,[br]everyone.\n\n"
+    "0:00:04.000,0:00:06.000\nZoë Ruiz: Thanks & hello.\n"
+)
 CLEAN = [(1.5, 3.4, "Ada Ng", "Welcome, everyone."), (4.0, 6.0, "Zoë Ruiz", "Thanks & hello.")]
 
 
@@ -34,7 +38,7 @@ def track(*texts):
     )
 
 
-@pytest.mark.parametrize("text", [ZOOM, TEAMS, UNORDERED], ids=["zoom", "teams", "srt"])
+@pytest.mark.parametrize("text", [ZOOM, TEAMS, UNORDERED, SBV], ids=["zoom", "teams", "srt", "sbv"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_files_as_apps_save_them(read, text, encoding, newline):

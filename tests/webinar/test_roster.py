@@ -56,3 +56,16 @@ def test_any_description_survives_a_spreadsheet(tmp_path_factory, words, mark):
     path = tmp_path_factory.mktemp("roster") / "speakers.csv"
     path.write_bytes(text.getvalue().encode())
     assert read_roster(path) == [Speaker(name="Ada", description=" ".join(words.split()), time=65)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "First Name,Last Name,Email,Preferred Pronouns,Description\nZoë,Ruiz,z@x,she/her,N/A",
+        "Timestamp,Your name,Your pronouns,Self-description,Time\n1/2/2026,Zoë Ruiz,she/her,-,#N/A",
+        "Name,Speaker,Pronoun(s),Talk description\nZoë Ruiz,yes,she/her,Soil",
+    ],
+)
+def test_lists_from_registration_forms(tmp_path, text):
+    (tmp_path / "speakers").write_text(text, "utf-8")
+    assert read_roster(tmp_path / "speakers") == [Speaker(name="Zoë Ruiz", pronouns="she/her")]
