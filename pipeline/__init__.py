@@ -1,5 +1,6 @@
 """A recording in, a Description out."""
 
+import gc
 import os
 
 # These libraries read their switches when imported, and by default report use to their makers.
@@ -13,3 +14,8 @@ os.environ.update(
     TOKENIZERS_PARALLELISM="false",
 )
 os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+# Large pages for torch's weights, which are then quicker both to load and to read.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+# The libraries make a million objects that last. Searching those for cycles again and again is a
+# third of the time that it takes to import them.
+gc.set_threshold(50_000)

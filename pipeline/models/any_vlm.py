@@ -58,7 +58,7 @@ class AnyVlm:
         return sorted(t for t in tokens if self.tokenizer.decode(t).strip().lower() == word)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class AnyView:
     vlm: AnyVlm
     image: Image.Image

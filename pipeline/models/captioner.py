@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import groupby
+from typing import Any, Protocol, runtime_checkable
 
 from pipeline.media.picture import Pixels
 
@@ -34,3 +35,24 @@ class View(Protocol):
 
 class Captioner(Protocol):
     def look(self, pixels: Pixels) -> View: ...
+
+
+@runtime_checkable
+class Gathering(Protocol):
+    """A captioner that writes about several of its views at once."""
+
+    def complete_all(
+        self, asked: Sequence[tuple[Any, Prompt]], max_tokens: int
+    ) -> list[Answer]: ...
+
+
+def complete_all(
+    captioner: Captioner, asked: Sequence[tuple[View, Prompt]], max_tokens: int
+) -> list[Answer]:
+    if isinstance(captioner, Gathering):
+        return captioner.complete_all(asked, max_tokens)
+    return [
+        answer
+        for view, pairs in groupby(asked, lambda pair: pair[0])
+        for answer in view.complete([prompt for _, prompt in pairs], max_tokens)
+    ]

@@ -1,6 +1,7 @@
 """Where torch models run, and in which precision."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import torch
 import transformers
@@ -26,11 +27,14 @@ def choose_device(settings: Settings) -> Device:
         name = accelerator.type if accelerator else "cpu"
     if settings.precision != "auto":
         return Device(name, getattr(torch, settings.precision))
-    return Device(name, torch.bfloat16 if _has_bfloat16(name) else torch.float32)
+    return Device(name, torch.bfloat16 if has_bfloat16(name) else torch.float32)
 
 
-def _has_bfloat16(name: str) -> bool:
+@cache
+def has_bfloat16(name: str) -> bool:
     """With hardware for it, bfloat16 is four times faster than float32; without, far slower."""
     if name.startswith("cuda"):
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return name == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+    # The first says what the processor has, and the second what oneDNN is allowed to use.
+    able = torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return name == "cpu" and bool(able)

@@ -1,21 +1,28 @@
 """SmolVLM and its kin, with one encoded picture shared among all questions."""
 
+import hashlib
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import torch
 from PIL import Image
-from transformers import AutoModelForImageTextToText, AutoProcessor
+from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
 from pipeline.media.picture import Pixels
 from pipeline.models.captioner import Answer, Prompt
 from pipeline.models.device import Device
-from pipeline.models.packing import pack
+from pipeline.models.llama import Llama, Tree
+from pipeline.models.packing import BY_HEAD, pack
+from pipeline.models.weights import load_model
 
 MODEL_TYPES = {"idefics3", "smolvlm"}
+# Questions a pass. Each token is scored against all others of its pass, seen or not.
+BATCH = 24
+RECENT = 4
 _SLOT = "\0"
-_SHARED = -1
 
 
 class SmolVlm:
@@ -23,12 +30,16 @@ class SmolVlm:
         self.device = device
         # Tiling costs a minute a picture on a CPU. Crops of regions give the detail instead.
         self.processor = AutoProcessor.from_pretrained(folder, do_image_splitting=False)
-        model = AutoModelForImageTextToText.from_pretrained(folder, dtype=device.dtype)
-        self.model = model.to(device.name).eval()
-        pack(self.model)
-        # A weight that still lay in the mapped file would keep all of it in memory.
-        for weight in self.model.parameters():
-            weight.data = weight.data.clone()
+        # Read as stored, and converted a layer at a time: all of it in float32 would be 2 GB.
+        stored = replace(device, dtype=AutoConfig.from_pretrained(folder).dtype or device.dtype)
+        model = load_model(AutoModelForImageTextToText, folder, stored, attn_implementation=BY_HEAD)
+        self._eye, self._connector = model.model.vision_model, model.model.connector
+        for part in (self._eye, self._connector):
+            pack(part, device.dtype)
+            part.to(device.dtype)
+        self._picture_token = model.config.image_token_id
+        self.llama = Llama(model.model.text_model, model.lm_head, device.dtype)
+        self._recent: dict[bytes, torch.Tensor] = {}
         self.tokenizer = self.processor.tokenizer
         content = [{"type": "image"}, {"type": "text", "text": _SLOT}]
         chat = self.processor.apply_chat_template(
@@ -43,86 +54,94 @@ class SmolVlm:
         return self.tokenizer.encode(text, add_special_tokens=False)
 
     def look(self, pixels: Pixels) -> "SmolView":
-        return SmolView(self, pixels)
+        side = self.processor.image_processor.max_image_size["longest_edge"]
+        return SmolView(
+            self, Image.fromarray(pixels).resize((side, side), Image.Resampling.LANCZOS)
+        )
 
+    def encode(self, square: Image.Image) -> torch.Tensor:
+        """A scene's paragraph and its subject's look at the same whole picture."""
+        name = hashlib.sha256(square.tobytes()).digest()
+        known = self._recent.pop(name, None)
+        self._recent[name] = self._encode(square) if known is None else known
+        if len(self._recent) > RECENT:
+            del self._recent[next(iter(self._recent))]
+        return self._recent[name]
 
-class SmolView:
-    """Questions run as branches of one sequence: each attends to the picture and to itself.
-
-    So nothing is padded, the picture's cache is never copied, and a finished answer costs nothing.
-    """
+    def _encode(self, square: Image.Image) -> torch.Tensor:
+        inputs = self.processor(
+            text=self.opening,
+            images=[square],
+            size={"longest_edge": square.width},
+            return_tensors="pt",
+        ).to(self.device.name, self.device.dtype)
+        tokens = inputs["input_ids"][0]
+        rows = self.llama.embed(tokens)
+        patches = self._eye(inputs["pixel_values"][0]).last_hidden_state
+        rows[tokens == self._picture_token] = self._connector(patches)[0].float()
+        return self.llama.remember(rows)
 
     @torch.inference_mode()
-    def __init__(self, vlm: SmolVlm, pixels: Pixels) -> None:
-        self._vlm = vlm
-        side = vlm.processor.image_processor.max_image_size["longest_edge"]
-        square = Image.fromarray(pixels).resize((side, side), Image.Resampling.LANCZOS)
-        inputs = vlm.processor(
-            text=vlm.opening, images=[square], size={"longest_edge": side}, return_tensors="pt"
-        ).to(vlm.device.name, vlm.device.dtype)
-        self._cache = vlm.model.model(**inputs, use_cache=True).cache
-        self._shared = inputs["input_ids"].shape[1]
-        self._owners = [_SHARED] * self._shared
-
-    @torch.inference_mode()
-    def complete(self, prompts: Sequence[Prompt], max_tokens: int) -> list[Answer]:
-        vlm = self._vlm
-        written: list[list[int]] = [[] for _ in prompts]
-        surprise = [0.0] * len(prompts)
-        pending = self._begin(prompts)
+    def complete_all(
+        self, asked: Sequence[tuple["SmolView", Prompt]], max_tokens: int
+    ) -> list[Answer]:
+        """Questions about different pictures cost little more together than those about one."""
+        if len(asked) > BATCH:
+            return self.complete_all(asked[:BATCH], max_tokens) + self.complete_all(
+                asked[BATCH:], max_tokens
+            )
+        written: list[list[int]] = [[] for _ in asked]
+        surprise = [0.0] * len(asked)
+        tree, shoots = self.begin(asked, max_tokens)
+        pending = dict(enumerate(shoots))
         while pending:
-            best = self._advance(pending).log_softmax(-1).max(-1)
-            steps = zip(pending, best.indices.tolist(), best.values.tolist(), strict=True)
+            tips, logits = tree.grow(list(pending.values()))
+            best = logits.log_softmax(-1).max(-1)
+            steps = zip(pending, tips, best.indices.tolist(), best.values.tolist(), strict=True)
             pending = {}
-            for branch, token, log_probability in steps:
-                if token in vlm.ends:
+            for branch, tip, token, log_probability in steps:
+                if token in self.ends:
                     continue
                 written[branch].append(token)
                 surprise[branch] -= log_probability
-                stop = prompts[branch].one_sentence and "." in vlm.tokenizer.decode(token)
+                stop = asked[branch][1].one_sentence and "." in self.tokenizer.decode(token)
                 if not stop and len(written[branch]) < max_tokens:
-                    pending[branch] = [token]
+                    pending[branch] = tip, [token]
         return [
-            Answer(vlm.tokenizer.decode(tokens).strip(), math.exp(-total / max(len(tokens), 1)))
+            Answer(self.tokenizer.decode(tokens).strip(), math.exp(-total / max(len(tokens), 1)))
             for tokens, total in zip(written, surprise, strict=True)
         ]
 
+    def begin(
+        self, asked: Sequence[tuple["SmolView", Prompt]], max_tokens: int
+    ) -> tuple[Tree, list[tuple[int, list[int]]]]:
+        views = list(dict.fromkeys(view for view, _ in asked))
+        texts = [self.tokens(f"{p.question}{self.closing} {p.start}".rstrip()) for _, p in asked]
+        room = sum(len(tokens) + max_tokens for tokens in texts)
+        tree = Tree(self.llama, [view.memory for view in views], room)
+        return tree, list(zip((tree.tips[views.index(v)] for v, _ in asked), texts, strict=True))
+
+
+class SmolView:
+    """A picture is encoded only once something is asked about it."""
+
+    def __init__(self, vlm: SmolVlm, square: Image.Image) -> None:
+        self._vlm, self._square = vlm, square
+
+    @cached_property
+    def memory(self) -> torch.Tensor:
+        return self._vlm.encode(self._square)
+
+    def complete(self, prompts: Sequence[Prompt], max_tokens: int) -> list[Answer]:
+        return self._vlm.complete_all([(self, prompt) for prompt in prompts], max_tokens)
+
     @torch.inference_mode()
     def agrees(self, questions: Sequence[str]) -> list[float]:
-        if not questions:
-            return []
-        logits = self._advance(self._begin([Prompt(f"{q} Answer yes or no.") for q in questions]))
-        yes, no = (logits[:, ids].logsumexp(-1) for ids in (self._vlm.yes, self._vlm.no))
-        return (yes - no).sigmoid().tolist()
-
-    def _begin(self, prompts: Sequence[Prompt]) -> dict[int, list[int]]:
-        if spent := len(self._owners) - self._shared:
-            self._cache.crop(-spent)
-            del self._owners[self._shared :]
-        return {
-            branch: self._vlm.tokens(f"{p.question}{self._vlm.closing} {p.start}".rstrip())
-            for branch, p in enumerate(prompts)
-        }
-
-    def _advance(self, pending: dict[int, list[int]]) -> torch.Tensor:
-        """Append tokens to their branches, and return each branch's logits for the next one."""
-        model, device = self._vlm.model, self._vlm.device.name
-        tokens: list[int] = []
-        positions: list[int] = []
-        last = []
-        for branch, added in pending.items():
-            start = self._shared + self._owners.count(branch)
-            tokens += added
-            positions += range(start, start + len(added))
-            self._owners += [branch] * len(added)
-            last.append(len(tokens) - 1)
-        owners = torch.tensor(self._owners, device=device)
-        related = (owners == owners[-len(tokens) :, None]) | (owners == _SHARED)
-        hidden = model.model.text_model(
-            input_ids=torch.tensor([tokens], device=device),
-            position_ids=torch.tensor([positions], device=device),
-            attention_mask=related.tril(len(owners) - len(tokens))[None, None],
-            cache=self._cache,
-            use_cache=True,
-        ).last_hidden_state
-        return model.lm_head(hidden[0, last]).float()
+        vlm, chances = self._vlm, []
+        asked = [(self, Prompt(f"{question} Answer yes or no.")) for question in questions]
+        for at in range(0, len(asked), BATCH):
+            tree, shoots = vlm.begin(asked[at : at + BATCH], 0)
+            _, logits = tree.grow(shoots)
+            yes, no = (logits[:, ids].logsumexp(-1) for ids in (vlm.yes, vlm.no))
+            chances += (yes - no).sigmoid().tolist()
+        return chances

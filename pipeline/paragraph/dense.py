@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Sequence
 from importlib.resources import files
 
-from pipeline.models.captioner import Prompt
+from pipeline.models.captioner import Prompt, complete_all
 from pipeline.paragraph.claims import RegionCaption
 from pipeline.paragraph.subject import SIDES, Subject
 
@@ -13,18 +13,20 @@ MAX_TOKENS = 22
 
 
 def dense_captions(subject: Subject, regions: Sequence[str] = ()) -> list[RegionCaption]:
-    captions = []
-    for region in regions or ("head", "body", "setting", *subject.sides):
-        prompts = [Prompt(*pair) for pair in _PROMPTS["side" if region in SIDES else region]]
-        answers = subject.view(region).complete(prompts, MAX_TOKENS)
-        captions += [
-            RegionCaption(
-                text=f"{prompt.start} {answer.text}",
-                box=subject.best.box(region),
-                confidence=answer.confidence,
-                region=region,
-            )
-            for prompt, answer in zip(prompts, answers, strict=True)
-            if answer.text
-        ]
-    return captions
+    prompts = [
+        (region, Prompt(*pair))
+        for region in regions or ("head", "body", "setting", *subject.sides)
+        for pair in _PROMPTS["side" if region in SIDES else region]
+    ]
+    asked = [(subject.view(region), prompt) for region, prompt in prompts]
+    answers = complete_all(subject.models.captioner, asked, MAX_TOKENS)
+    return [
+        RegionCaption(
+            text=f"{prompt.start} {answer.text}",
+            box=subject.best.box(region),
+            confidence=answer.confidence,
+            region=region,
+        )
+        for (region, prompt), answer in zip(prompts, answers, strict=True)
+        if answer.text
+    ]

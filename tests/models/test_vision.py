@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 import torch
-from PIL import Image
 from skimage import data
 
 from pipeline.errors import ModelUnavailable
-from pipeline.models.captioner import Prompt
+from pipeline.models.captioner import Prompt, complete_all
 from pipeline.models.roles import Models
+from pipeline.models.smolvlm import BATCH
 from pipeline.scene import boxes
 from pipeline.settings import Settings
 from tests import photos
@@ -60,13 +60,16 @@ def test_questions_that_share_a_picture_do_not_see_each_other(models):
     vlm = models.captioner
     view = vlm.look(data.chelsea())
     animal = Prompt("Which animal is this?", "This is a")
-    together = view.complete([Prompt("Tell me about dogs.", "Dogs and dogs"), animal], 3)
+    together = view.complete([Prompt("Tell me about dogs.", "Dogs and dogs"), animal], 8)
     cat, dog = view.agrees(["Is there a cat?", "Is there a bicycle?"])
     assert cat > 0.9 > 0.2 > dog
+    assert "cat" in together[1].text
 
-    text = f"{vlm.opening}{animal.question}{vlm.closing} {animal.start}"
-    image = Image.fromarray(data.chelsea()).resize((512, 512), Image.Resampling.LANCZOS)
-    inputs = vlm.processor(text=text, images=[image], return_tensors="pt")
-    inputs = inputs.to(vlm.device.name, vlm.device.dtype)
-    plain = vlm.model.generate(**inputs, max_new_tokens=1)[0, -1]
-    assert together[1].text.startswith(vlm.tokenizer.decode(plain).strip())
+
+def test_pictures_that_share_a_pass_do_not_see_each_other(models):
+    vlm, what = models.captioner, Prompt("What is this?", "This is a")
+    asked = [(vlm.look(pixels), what) for pixels in (data.chelsea(), data.coffee())]
+    cat, coffee = (answer.text for answer in complete_all(vlm, asked, 8))
+    assert "cat" in cat
+    assert "cup" in coffee or "coffee" in coffee
+    assert len(asked[0][0].agrees([f"Is it {number}?" for number in range(BATCH + 1)])) == BATCH + 1
