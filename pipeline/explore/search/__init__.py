@@ -1,0 +1,1 @@
+"""Finding an object: where to look next, and whether it is there."""
