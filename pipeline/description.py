@@ -114,6 +114,8 @@ class Scene(Item):
     objects: list[SceneObject] = []
     confidence: float = 1.0
     frame: str | None = None
+    # Names the depth map that is kept beside `frame`, where there was more than an estimate.
+    depth: str | None = None
     # The rest is given for a tour's moments. `time` is that of `frame`, in which the boxes lie.
     time: float | None = None
     place: str | None = None
