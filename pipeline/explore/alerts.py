@@ -15,6 +15,8 @@ from pipeline.settings import Settings
 # Seconds to contact that are short, and the least time over which growth is judged.
 SHORT = 4.0
 SPAN = 1.5
+# What comes by itself and already fills half the picture's height is told of sooner.
+SHORT_WHEN_CLOSE = 7.0
 # Seconds between any two alerts, and between two of one label.
 QUIET, QUIET_OF_A_KIND = 8.0, 20.0
 # A smaller box's growth is mostly the detector's noise.
@@ -42,9 +44,9 @@ def find_alerts(
         if entry.backdrop or entry.depicts == "picture":
             continue
         for steps, largest in _spans(track.steps):
-            if _nears(steps, entry, aspect) and _size(steps[-1].box) > 1.15 * largest:
+            moving = entry.moves and _camera_stands(steps)
+            if _size(steps[-1].box) > 1.15 * largest and _nears(steps, entry, moving, aspect):
                 side = (bearing if panoramic else boxes.direction)(steps[-1].box)
-                moving = entry.moves and _camera_stands(steps)
                 found.append(
                     Alert(time=steps[-1].time, label=track.label, direction=side, moving=moving)
                 )
@@ -82,20 +84,22 @@ def _spans(steps: Sequence[Step]) -> Iterator[tuple[Sequence[Step], float]]:
             yield steps[looks[first] : last + 1], largest
 
 
-def _nears(steps: Sequence[Step], entry: Entry, aspect: float) -> bool:
+def _nears(steps: Sequence[Step], entry: Entry, moving: bool, aspect: float) -> bool:
     first, last = steps[0], steps[-1]
     height = last.box[3] - last.box[1]
-    if height < LEAST_HEIGHT:
+    # A still thing at the picture's side is being passed.
+    if height < LEAST_HEIGHT or not (entry.moves or (last.box[2] > 0.25 and last.box[0] < 0.75)):
         return False
-    scene = [step.scene for step in steps[1:] if step.scene]
-    followed = len(scene) == len(steps) - 1
-    zoom = max(sum(motion.growth for motion in scene), 0.0)
     measured = _by_depth(steps)
     growth = _by_sight(steps) if measured is None else measured
-    if growth <= 0 or (last.time - first.time) / math.expm1(growth) > SHORT:
+    short = SHORT_WHEN_CLOSE if moving and height > 0.5 else SHORT
+    if growth <= 0 or (last.time - first.time) / math.expm1(growth) > short:
         return False
+    scene = [step.scene for step in steps[1:] if step.scene]
+    zoom = sum(motion.growth for motion in scene)
     # A zoom enlarges everything alike. A walk enlarges what is near more than the rest.
-    if measured is None and (not followed or zoom > 0.5 * growth):
+    least = -0.05 if entry.moves else 0.02
+    if measured is None and (len(scene) < len(steps) - 1 or not least < zoom < 0.5 * growth):
         return False
     # Its drift against the scene, over its growth, is how far aside it will pass, in its heights.
     drift = boxes.centre(last.box)[0] - boxes.centre(first.box)[0] - sum(m.x for m in scene)
@@ -134,7 +138,8 @@ def _by_sight(steps: Sequence[Step]) -> float:
     # A box that comes out from the edge, or from behind something, grows while its content doesn't.
     growth = wider if is_cut(first, 1) or is_cut(last, 1) else taller
     if whole:
-        agreed = min(max(wider, taller), growth, 2 * sum(flows))
+        # Someone who stands up grows taller only, and someone who spreads their arms wider only.
+        agreed = min(growth, 2 * sum(flows), 2 * wider, 2 * taller if last[3] < 0.98 else growth)
         return min(agreed, sum(flows)) if is_cut(first, 0) or is_cut(first, 1) else agreed
     begun = len(flows) > 0 and min(flows) >= 0 and sum(flows) > 0.15 * growth
     alike = abs(wider - taller) < 0.4 * growth or is_cut(last, 1)

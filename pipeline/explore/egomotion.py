@@ -1,5 +1,6 @@
 """The camera's own motion between two depth maps, by point-to-plane alignment."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import cv2
@@ -12,38 +13,73 @@ from pipeline.scene.distance import FOCAL
 # Takes a point from the present camera's coordinates to the earlier one's.
 Pose = NDArray[np.float32]
 
-# The misfit that is forgiven in each round, as a share of depth. What moves by itself drops out.
-ROUNDS = (0.1, 0.05, 0.03, 0.015, 0.008, 0.005, 0.004, 0.004)
+# The misfit that is forgiven in each round, in sensor errors. What moves by itself drops out.
+ROUNDS = (16, 8, 4, 2, 1.5, 1, 1)
 
 
 def camera_motion(before: Map, now: Map) -> Pose:
-    surface = _points(before)
-    normals = np.cross(
-        np.roll(surface, -1, 1) - np.roll(surface, 1, 1),
-        np.roll(surface, -1, 0) - np.roll(surface, 1, 0),
-    )
-    normals /= np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-12
-    nearest, farthest = cv2.erode(before, None), cv2.dilate(before, None)
-    normals[(nearest <= 0) | (farthest > 1.25 * nearest)] = 0
-    normals[[0, -1]] = normals[:, [0, -1]] = 0
-    targets = np.concatenate([surface, normals], axis=-1).reshape(-1, 6)
+    """The best fitting of three guesses: rest, and the motion of all or of the farther half.
+
+    Someone who fills much of the view would otherwise pass for the room.
+    """
+    rest = np.eye(4, dtype=np.float32)
     points = _points(now)[::2, ::2][now[::2, ::2] > 0]
-    pose = np.eye(4, dtype=np.float32)
-    for forgiven in ROUNDS:
+    if not len(points):
+        return rest
+    surface = _Surface(before)
+    # Each band of distance has one vote, for the same reason.
+    bands = np.rint(4 * np.log(points[:, 2]))
+    _, band, sizes = np.unique(bands, return_inverse=True, return_counts=True)
+    votes = 1 / np.maximum(sizes[band] / 40, 1)
+    far = points[:, 2] >= np.median(points[:, 2])
+    distant = surface.align(points[far], votes[far], rest, ROUNDS)
+    guesses = [
+        rest,
+        surface.align(points, votes, distant, ROUNDS[-3:]),
+        surface.align(points, votes, rest, ROUNDS),
+    ]
+    return max(guesses, key=lambda pose: votes @ surface.fit(points, pose))
+
+
+class _Surface:
+    def __init__(self, depth: Map) -> None:
+        points = _points(depth)
+        normals = np.cross(*(np.roll(points, -1, i) - np.roll(points, 1, i) for i in (1, 0)))
+        normals /= np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-12
+        nearest, farthest = cv2.erode(depth, None), cv2.dilate(depth, None)
+        normals[(nearest <= 0) | (farthest > 1.25 * nearest)] = 0
+        normals[[0, -1]] = normals[:, [0, -1]] = 0
+        self._shape = depth.shape
+        self._points, self._normals = points.reshape(-1, 3), normals.reshape(-1, 3)
+
+    def align(self, points: Map, votes: Map, pose: Pose, rounds: Sequence[float]) -> Pose:
+        for forgiven in rounds:
+            moved, normal, misfit = self._misfits(points, pose)
+            slopes = np.hstack([np.cross(moved, normal), normal]) / _error(points)[:, None]
+            weighted = votes * slopes.T / (1 + (misfit / forgiven) ** 2) ** 2
+            # A bare wall says nothing of sliding along it. The damping leaves that at rest.
+            step = np.linalg.solve(weighted @ slopes + 500 * np.eye(6), weighted @ misfit)
+            change = np.eye(4, dtype=np.float32)
+            change[:3, :3], change[:3, 3] = cv2.Rodrigues(step[:3])[0], step[3:]
+            pose = change @ pose
+        return pose
+
+    def fit(self, points: Map, pose: Pose) -> Map:
+        _, normal, misfit = self._misfits(points, pose)
+        return normal.any(axis=1) / (1 + misfit**2)
+
+    def _misfits(self, points: Map, pose: Pose) -> tuple[Map, Map, Map]:
         moved = points @ pose[:3, :3].T + pose[:3, 3]
-        x, y = np.rint(_pixels(moved, before.shape))
-        at = np.ravel_multi_index((y.astype(int), x.astype(int)), before.shape, mode="clip")
-        target, normal = targets[at, :3], targets[at, 3:]
-        depth = np.maximum(moved[:, 2], 1e-3)
-        misfit = np.einsum("ij,ij->i", target - moved, normal) / depth
-        slopes = np.hstack([np.cross(moved, normal), normal]) / depth[:, None]
-        weighted = slopes.T / (1 + (misfit / forgiven) ** 2) ** 2
-        # A bare wall says nothing of sliding along it. The damping then leaves that at rest.
-        step = np.linalg.solve(weighted @ slopes + 0.05 * np.eye(6), weighted @ misfit)
-        change = np.eye(4, dtype=np.float32)
-        change[:3, :3], change[:3, 3] = cv2.Rodrigues(step[:3])[0], step[3:]
-        pose = change @ pose
-    return pose
+        x, y = np.rint(_pixels(moved, self._shape)).astype(int)
+        at = np.ravel_multi_index((y, x), self._shape, mode="clip")
+        normal = self._normals[at]
+        misfit = np.einsum("ij,ij->i", self._points[at] - moved, normal)
+        return moved, normal, misfit / _error(points)
+
+
+def _error(points: Map) -> Map:
+    """In metres."""
+    return 0.008 + 0.001 * points[:, 2] ** 2
 
 
 def carried(now: Map, pose: Pose) -> tuple[Map, Map, Map]:

@@ -20,7 +20,9 @@ CENTRE, SURROUND = 1.0, 8.0
 # The paper's λ for the gradient. The distance feature has the rest.
 GRADIENT_WEIGHT = 0.6
 # What is this much nearer than its surround, or closes this fast in m/s, stands out fully.
-STANDS_OUT, BRISK = 0.1, 0.3
+STANDS_OUT, BRISK = 0.1, 0.2
+# A slower closing is the sensor's noise.
+CREEP = 0.1
 # A faster change of depth is one thing passing before another, or a false match.
 FASTEST = 4.0
 # Seconds over which the gradient is averaged, and after which an earlier frame is of no use.
@@ -57,12 +59,14 @@ def saliency(depth: Map, closing: Map | None, reach: Reach) -> Map:
     inverse = seen / np.maximum(depth, 1e-3)
     contrast = (_mean(inverse, seen, CENTRE) - _plane(inverse, seen)) * depth
     solid = cv2.erode((feature > 0).astype(np.float32), None)
-    near = _blur(np.clip(contrast / STANDS_OUT, 0, 1) * solid * feature, CENTRE)
+    standing = np.clip(contrast / STANDS_OUT, 0, 1) * solid
+    near = _blur(standing * feature, CENTRE)
     if closing is None:
         return near
-    closing = np.maximum(closing, 0)
+    # A sensor's error grows with the square of the distance.
+    closing = np.maximum(closing - CREEP - 0.008 * depth**2, 0)
     coming = _mean(closing, seen, CENTRE) - _mean(closing, seen, 2 * SURROUND)
-    coming = _blur(np.clip(coming / BRISK, 0, 1) * solid, 1.5 * CENTRE)
+    coming = _blur(np.clip(coming / BRISK, 0, 1) * standing, 1.5 * CENTRE)
     return (1 - GRADIENT_WEIGHT) * near + GRADIENT_WEIGHT * coming
 
 
@@ -107,13 +111,9 @@ class Attention:
         smooth = earlier(cv2.dilate(before, None) - cv2.erode(before, None)) < 0.12 * now
         usable = (plausible & smooth & (was > 0) & (now > 0)).astype(np.float32)
         change = np.where(usable > 0, earlier(before, cv2.INTER_LINEAR) - expected, np.float32(0))
-        # A sensor's error grows with the square of the distance.
-        speed = cv2.medianBlur(change, 5)
-        speed = np.sign(speed) * np.maximum(np.abs(speed) - 0.001 * now**2, 0) / seconds
         kept = np.float32(np.exp(-seconds / MEMORY))
-        self.closing = (
-            speed if self.closing is None else kept * earlier(self.closing) + (1 - kept) * speed
-        )
+        so_far = 0 if self.closing is None else earlier(self.closing)
+        self.closing = kept * so_far + (1 - kept) * cv2.medianBlur(change, 5) / seconds
 
     def spot(self, reach: Reach) -> Point | None:
         return salient_spot(self.depth, self.closing, reach)

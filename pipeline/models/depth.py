@@ -10,6 +10,7 @@ from pipeline.errors import ModelUnavailable
 from pipeline.media.picture import Pixels
 from pipeline.models.catalogue import fetch
 from pipeline.models.device import Device
+from pipeline.models.weights import load_model
 from pipeline.settings import Settings
 
 # Families that give depth itself. The others give its inverse, unless their settings say so.
@@ -21,12 +22,12 @@ class DepthModel:
         folder = fetch(name, settings.cache)
         try:
             self._processor = AutoImageProcessor.from_pretrained(folder)
-            model = AutoModelForDepthEstimation.from_pretrained(folder, dtype=device.dtype)
-        except (OSError, ValueError) as error:
+            model = load_model(AutoModelForDepthEstimation, folder, device)
+        except (OSError, ValueError, KeyError) as error:
             cause = str(error).partition("\n")[0]
             message = f"The depth model {name} could not be loaded: {cause}"
             raise ModelUnavailable(message) from error
-        self._model, self._device = model.to(device.name).eval(), device
+        self._model, self._device = model, device
         kind = getattr(model.config, "depth_estimation_type", None)
         self._direct = kind == "metric" or model.config.model_type in DIRECT
 

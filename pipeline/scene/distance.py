@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.description import Box
-from pipeline.scene.lexicon import Entry, lexicon
+from pipeline.scene.lexicon import lexicon
 from pipeline.settings import Settings
 
 Word = Literal["near", "far"]
@@ -23,12 +23,14 @@ Metres = TypeVar("Metres", float, NDArray[np.float32])
 # Nearness is 1 at the first and 0 at the second, and falls with the logarithm between them.
 NEAREST, FARTHEST = 0.5, 60.0
 NEAR, FAR = 3.0, 10.0
-# What we believe with no cue. It lies between the words, so weak cues say nothing.
+# What we believe before any cue. It lies between the words, so weak cues say nothing.
 USUAL: Cue = (math.log(5.5), 1.0)
 # The focal length of a common lens, in lengths of the picture's longer side.
 FOCAL = 0.8
 EYE_HEIGHT, WALKING_SPEED = 1.4, 1.2
 HORIZON = 0.4
+# A whole person's box is at least this many times as high as wide.
+SLIMNESS = 2.0
 EDGE = 0.015
 
 
@@ -45,10 +47,22 @@ def nearness(
 
     `contact` is the seconds in which a walker would reach it, from `tracking.contact`.
     """
-    entry = lexicon(settings or _defaults()).get(label)
-    # In picture heights. A 360° picture's height is half a turn.
-    focal = 1 / math.pi if panoramic else FOCAL * max(aspect, 1)
-    cues = [USUAL, *_by_size(entry, box, focal), *_by_ground(entry, box, focal, panoramic)]
+    entries = lexicon(settings or _defaults())
+    entry = entries.get(label) or next((e for e in entries.values() if label in e.also), None)
+    if entry is None or entry.height is None:
+        # Its place in the picture gives an order, but a tower and a mug may stand alike: no word.
+        cues = [(float(np.interp(box[3], (HORIZON, 1), np.log([0.8 * FAR, 1.03 * NEAR]))), 0.8)]
+    else:
+        # In picture heights. A 360° picture's height is half a turn.
+        focal = 1 / math.pi if panoramic else FOCAL * max(aspect, 1)
+        share = max(box[3] - box[1], 1e-3)
+        if entry.family == "person":
+            # Someone who sits, or shows above a counter, is shorter but no narrower.
+            share = max(share, (box[2] - box[0]) * aspect * SLIMNESS)
+        whole = math.log(focal * entry.height / share)
+        # What the edge cuts is larger than it shows, and so nearer, by an unknown amount.
+        size = (whole - 0.5, 0.5) if is_cut(box, 1) else (whole, 0.35)
+        cues = [USUAL, size, *_by_ground(box, focal, panoramic)]
     if contact and not (entry and entry.moves):
         cues.append((math.log(contact * WALKING_SPEED), 0.8))
     means, spreads = zip(*cues, strict=True)
@@ -79,15 +93,7 @@ def _defaults() -> Settings:
     return Settings()
 
 
-def _by_size(entry: Entry | None, box: Box, focal: float) -> list[Cue]:
-    if entry is None or entry.height is None:
-        return []
-    whole = math.log(focal * entry.height / max(box[3] - box[1], 1e-3))
-    # What the edge cuts is larger than it shows, and so nearer, by an unknown amount.
-    return [(whole - 0.5, 0.5)] if is_cut(box, 1) else [(whole, 0.35)]
-
-
-def _by_ground(entry: Entry | None, box: Box, focal: float, panoramic: bool) -> list[Cue]:
+def _by_ground(box: Box, focal: float, panoramic: bool) -> list[Cue]:
     drop = box[3] - (0.5 if panoramic else HORIZON)
     if drop < 0.05:
         return []
