@@ -12,6 +12,9 @@ Box = tuple[float, float, float, float]
 Span = tuple[float, float]
 Direction = Literal["left", "ahead", "right", "behind"]
 Kind = Literal["webinar", "tour", "picture", "sound"]
+CueKind = Literal["person", "slide", "scene", "alert", "note"]
+# Seconds that each photo lasts in a tour made from a folder of them.
+PHOTO = 5.0
 
 
 class Item(BaseModel):
@@ -157,7 +160,7 @@ class Speech(Item):
 class Cue(Item):
     """Spoken over the recording from `start` to `end`, which is then held for `pause` seconds."""
 
-    kind: Literal["person", "slide", "scene", "alert", "note"]
+    kind: CueKind
     source_id: str | None = None
     start: float
     end: float
@@ -187,6 +190,8 @@ class Description(BaseModel):
     tags: list[Tag] = []
     # Whether the picture, and so each key frame, is an equirectangular 360° view.
     panoramic: bool = False
+    # Whether it is a tour made from a folder of photos, which has no recording.
+    album: bool = False
     speech: list[Speech] = []
     cues: list[Cue] = []
     # Ids of cues that a person deleted, so that planning again does not bring them back.

@@ -9,9 +9,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from pipeline.description import Description, Item, Person, Slide
+from pipeline.description import Description, Item, Person, Scene, Slide
 from pipeline.errors import BadInput
-from pipeline.webinar.overview import overview
+from pipeline.export.summary import summary_of
+from pipeline.tour.adapter import Weights
+from pipeline.tour.ranking import announce, rank
 from pipeline.work import digest
 
 LISTS = ("people", "slides", "scenes", "speech", "cues")
@@ -94,7 +96,7 @@ def _check(edited: Description, before: Description) -> None:
 def settle_edits(before: Description, after: Description) -> Description:
     """`after`, with what differs marked as a person's and carried to where else it shows."""
     after = after.model_copy(deep=True)
-    our_summary = after.summary == before.summary == overview(before)
+    our_summary = after.summary == before.summary == summary_of(before)
     after.cues = [cue for cue in after.cues if cue.text.strip()]
     for name in LISTS:
         _mark(getattr(before, name), getattr(after, name))
@@ -109,11 +111,31 @@ def settle_edits(before: Description, after: Description) -> Description:
     for person in after.people:
         if earlier := old_people.get(person.id):
             _carry_person(earlier, person, after)
+    if after.kind == "tour":
+        old_scenes = {scene.id: scene for scene in before.scenes}
+        for scene in after.scenes:
+            if (was := old_scenes.get(scene.id)) and scene.announcement == was.announcement:
+                _carry_moment(was, scene)
+        after.scenes = rank(sorted(after.scenes, key=lambda scene: scene.start), Weights())
     after.speech.sort(key=lambda caption: caption.start)
     after.slides.sort(key=lambda slide: slide.start)
     if our_summary:
-        after.summary = overview(after)
+        after.summary = summary_of(after)
     return after
+
+
+def _carry_moment(old: Scene, new: Scene) -> None:
+    """Our own announcement follows its objects, and an object's phrase its label."""
+    were = {thing.id: thing for thing in old.objects}
+    ours = old.announcement == announce([were[id] for id in old.highlights if id in were])
+    for thing in new.objects:
+        was = were.get(thing.id)
+        if was and thing.phrase == was.phrase and (thing.label, thing.text) != (was.label, was.text):
+            thing.phrase = None
+    if ours:
+        present = {thing.id: thing for thing in new.objects}
+        new.highlights = [id for id in new.highlights if id in present]
+        new.announcement = announce([present[id] for id in new.highlights])
 
 
 def _mark(before: Sequence[Item], after: Sequence[Item]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pipeline.description import Description, Slide, Speech
+from pipeline.explore.warning import alert_text
 from pipeline.media.recording import clock
 from pipeline.narration.said import body
 from pipeline.speech.lines import UNSPACED_END, ends_sentence
@@ -35,9 +36,10 @@ class Section:
 
 
 def sections(description: Description) -> list[Section]:
-    """A section for each showing of a slide. Without slides, one for every five minutes."""
+    """A section for each showing of a slide or moment of a tour, or else for five minutes."""
+    headed = bool(description.slides or moment_titles(description))
     seen = sorted(_seen(description), key=lambda event: event.time, reverse=True)
-    found = [Section(0.0, "Opening" if description.slides else _plain_heading(description))]
+    found = [Section(0.0, "Opening" if headed else _plain_heading(description))]
 
     def show(event: Passage | Section) -> None:
         if isinstance(event, Section):
@@ -52,15 +54,26 @@ def sections(description: Description) -> list[Section]:
         middle = min(caption.start + 1.5, (caption.start + caption.end) / 2)
         while seen and seen[-1].time <= (middle if fresh else caption.start - WAIT):
             show(seen.pop())
-        if fresh and not description.slides and caption.start >= found[-1].time + 300:
+        if fresh and not headed and caption.start >= found[-1].time + 300:
             show(Section(caption.start, f"Part {len(found) + 1}"))
         _speak(found[-1].passages, caption, last)
         last = caption
     for event in reversed(seen):
         show(event)
-    if len(found) > 1 and not description.slides:
+    if len(found) > 1 and not headed:
         found[0].heading = "Part 1"
     return [section for section in found if section.passages or section is not found[0]]
+
+
+def moment_titles(description: Description) -> dict[str, str]:
+    """By scene id, for a tour. An edited moment's place may be just what the edit corrected."""
+    word = "Photo" if description.album else "Moment"
+    return {
+        scene.id: f"{word} {number}"
+        + (f", {scene.place}" if scene.place and scene.place in scene.paragraph else "")
+        for number, scene in enumerate(description.scenes, 1)
+        if description.kind == "tour"
+    }
 
 
 def _plain_heading(description: Description) -> str:
@@ -83,8 +96,13 @@ def _speak(passages: list[Passage], caption: Speech, last: Speech | None) -> Non
 def _seen(description: Description) -> list[Passage | Section]:
     """Last first, so that a stable sort backwards leaves the general before the specific."""
     events: list[Passage | Section] = []
+    titles = moment_titles(description)
     for scene in description.scenes:
+        if scene.id in titles:
+            events.append(Section(scene.start, titles[scene.id]))
         events.append(Passage("scene", scene.start, "Scene", [scene.paragraph], [], scene.id))
+    events += [Passage("note", a.time, "Nearing", [alert_text(a)]) for a in description.alerts]
+    events += [Passage("note", t.time, "Traveller's note", [t.text]) for t in description.tags if t.text]
     whole = " ".join(scene.paragraph for scene in description.scenes)
     for person in description.people:
         if description.kind == "picture" and person.paragraph in whole:

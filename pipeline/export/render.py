@@ -39,7 +39,7 @@ def render(
     partial = description.status == "partial" and problems == description.problems
     description = description.model_copy(update={"unspoken": _unspoken(description, options)})
     written: list[str] = []
-    if options.narration and (source or description.kind == "picture"):
+    if options.narration and (source or description.kind == "picture" or description.album):
         try:
             narrator = Narrator(options.rate, models, work)
             written = _narrate(description, source, folder, options, narrator, models, work)
@@ -75,7 +75,8 @@ def _narrate(
     work: Work,
 ) -> list[str]:
     """Writes the described media, refits the cues to it, and returns the files' names."""
-    recording = probe(source, models.settings) if source and description.kind != "picture" else None
+    still = description.kind == "picture" or description.album
+    recording = probe(source, models.settings, options.stereo) if source and not still else None
     activity = find_activity(recording, work) if recording else Activity()
     programme = open_sound(recording, activity.tracks, RATE) if recording else Tape([])
     cues = description.cues = fit_cues(description, narrator, work)
@@ -112,7 +113,8 @@ def _unspoken(description: Description, options: Options) -> list[str]:
         return []
     spoken = {cue.source_id for cue in description.cues}
     spoken |= {name.removeprefix("cue-") for name in description.deleted_cues}
-    items = [scene.id for scene in description.scenes if scene.paragraph]
+    tour = description.kind == "tour"
+    items = [s.id for s in description.scenes if (s.announcement if tour else s.paragraph)]
     if options.inline_only:
         items += [item.id for item in (*description.people, *description.slides)]
     return [item for item in items if item not in spoken]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from pipeline.description import Description, Speech
+from pipeline.export.reading import moment_titles
 from pipeline.media.holds import Holds
 from pipeline.speech.lines import Timed, readable, spread, wrapped
 
@@ -55,8 +56,9 @@ def captions_srt(description: Description) -> str:
 
 
 def chapters_vtt(description: Description) -> str:
-    """A chapter for each run of slides with one title. An untitled slide goes on with the last."""
-    starts: list[tuple[float, str]] = []
+    """A chapter for each moment of a tour, or for each run of slides with one title."""
+    titles = moment_titles(description)
+    starts = [(s.start, _escaped(titles[s.id])) for s in description.scenes if s.id in titles]
     for slide in sorted(description.slides, key=lambda slide: slide.start):
         if (title := _escaped(slide.title)) and (not starts or starts[-1][1] != title):
             starts.append((slide.start, title))

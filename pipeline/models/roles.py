@@ -54,7 +54,7 @@ class Models:
 
     @cached_property
     def detector(self) -> Detector:
-        from pipeline.models.detector import load_detector
+        from pipeline.models.detectors import load_detector
 
         return load_detector(self.settings, self.device)
 

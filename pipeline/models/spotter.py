@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,27 +15,41 @@ from pipeline.media.picture import Pixels
 from pipeline.models.catalogue import fetch
 from pipeline.models.detector import FLOOR, Detection
 from pipeline.models.device import Device
+from pipeline.models.memory import Resting
+from pipeline.models.packing import BY_HEAD, pack
+from pipeline.models.weights import load_model
 from pipeline.settings import Settings
 
 # Patches a picture. The model was trained on 576, and names the same things with these.
 PATCHES = 336
 BATCH = 128
+# Users name things too, so a worker that runs for months must forget some.
+MOST_KNOWN = 20_000
 
 
-class Spotter:
+class Spotter(Resting):
+    heavy = ("model",)
+
     def __init__(self, settings: Settings, device: Device) -> None:
-        folder = fetch(settings.spotter, settings.cache)
+        self._folder = fetch(settings.spotter, settings.cache)
         self.device = device
-        self.processor = AutoProcessor.from_pretrained(folder)
-        model = OwlViTForObjectDetection.from_pretrained(folder, dtype=device.dtype)
-        self.model = model.to(device.name).eval()
+        self.processor = AutoProcessor.from_pretrained(self._folder)
         self._known: dict[str, torch.Tensor] = {}
+
+    @cached_property
+    def model(self) -> Any:
+        kind = OwlViTForObjectDetection
+        model = load_model(kind, self._folder, self.device, attn_implementation=BY_HEAD)
+        pack(model.owlvit.vision_model.encoder, self.device.dtype)
+        return model
 
     def look(self, pixels: Pixels) -> "Spots":
         return Spots(self, pixels)
 
     @torch.inference_mode()
     def queries(self, labels: Sequence[str]) -> torch.Tensor:
+        if len(self._known) > MOST_KNOWN:
+            self._known.clear()
         new = [label for label in dict.fromkeys(labels) if label not in self._known]
         for at in range(0, len(new), BATCH):
             batch = new[at : at + BATCH]

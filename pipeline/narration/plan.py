@@ -1,6 +1,7 @@
 """Decides which cues are spoken, at what length and when."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -33,7 +34,10 @@ def plan_cues(description: Description, options: Options, models: Models, work: 
     script = write_script(description, unsaid, narrator.language)
     fixed = _reviewed(description, script)
     settled = {*description.deleted_cues, *(cue.id for cue in fixed)}
-    topics = [topic for topic in script if topic.id not in settled]
+    if description.kind == "picture" or description.album:
+        options = options.model_copy(update={"detail": "full", "inline_only": False})
+    topics = [_at(options.detail, topic) for topic in script if topic.id not in settled]
+    topics = [topic for topic in topics if topic.forms[Form.SHORTEST]]
     estimate = cache(narrator.estimate)
     measured: set[str] = set()
 
@@ -42,8 +46,6 @@ def plan_cues(description: Description, options: Options, models: Models, work: 
         work.progress("narration", min(0.99, len(measured) / (len(script) + len(fixed))))
         return narrator.seconds(text) if options.narration else estimate(text)
 
-    if description.kind == "picture":
-        options = options.model_copy(update={"detail": "full", "inline_only": False})
     gaps = _gaps(description, work)
     try:
         cues = arrange(topics, fixed, gaps, description.duration, options, estimate, measure)
@@ -102,6 +104,13 @@ def arrange(
         for group in groups:
             _drop_what_holds(group, measure)
     return _cues(groups, measure)
+
+
+def _at(detail: Detail, topic: Topic) -> Topic:
+    """A moment with nothing new to announce is spoken only in full."""
+    if detail == "full" and not topic.forms[Form.SHORTEST]:
+        return replace(topic, forms={Form.SHORTEST: topic.forms[Form.FULL]})
+    return topic
 
 
 def _lengthen(

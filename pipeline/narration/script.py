@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
-from pipeline.description import Description, Person, Scene
+from pipeline.description import Alert, CueKind, Description, Person, Scene
+from pipeline.explore.warning import alert_text
 from pipeline.narration.forms import Form, closed, prose_forms
 from pipeline.narration.slides import slide_forms
 from pipeline.speech.lines import sentences
@@ -15,7 +15,7 @@ class Topic:
     """Something to tell the listener, best at `time` and no later than `until`."""
 
     id: str
-    kind: Literal["person", "slide", "scene", "note"]
+    kind: CueKind
     source_id: str | None
     time: float
     until: float
@@ -29,19 +29,38 @@ def write_script(
     description: Description, unsaid: dict[str, list[str]], language: str = "en"
 ) -> list[Topic]:
     """In order of time; at one time, the general comes before the specific."""
-    topics = [_scene(scene, index > 0) for index, scene in enumerate(description.scenes)]
+    if description.kind == "tour":
+        topics = [_moment(scene) for scene in description.scenes]
+        topics += [_alert(alert) for alert in description.alerts]
+    else:
+        topics = [_scene(scene, index > 0) for index, scene in enumerate(description.scenes)]
     if description.kind != "picture" or not topics:
         topics += [t for person in description.people for t in _person(person)]
     for slide, forms in slide_forms(description.slides, unsaid, language):
         span = (slide.start, slide.end)
         topics.append(Topic(f"cue-{slide.id}", "slide", slide.id, *span, forms, slide.confidence))
-    return sorted((t for t in topics if t.forms[Form.SHORTEST]), key=lambda topic: topic.time)
+    return sorted((t for t in topics if any(t.forms.values())), key=lambda topic: topic.time)
 
 
 def _scene(scene: Scene, optional: bool) -> Topic:
     forms = prose_forms("".join(sentences(scene.paragraph)[:1]), scene.paragraph)
     span = (scene.start, scene.end)
     return Topic(f"cue-{scene.id}", "scene", scene.id, *span, forms, scene.confidence, optional)
+
+
+def _moment(scene: Scene) -> Topic:
+    """Its highlights, just before the frame whose directions they give. In full, its paragraph."""
+    # An announcement would repeat what a person corrected in the paragraph.
+    whole = scene.obscured or scene.review in ("edited", "added")
+    forms = {Form.SHORTEST: scene.paragraph if whole else scene.announcement}
+    forms[Form.FULL] = scene.paragraph
+    time = scene.start if scene.obscured else max(scene.start, (scene.time or 0) - 1)
+    return Topic(f"cue-{scene.id}", "scene", scene.id, time, scene.end, forms, scene.confidence)
+
+
+def _alert(alert: Alert) -> Topic:
+    forms = {Form.SHORTEST: alert_text(alert)}
+    return Topic(f"cue-alert-{alert.time:g}", "alert", None, alert.time, alert.time + 1, forms)
 
 
 def _person(person: Person) -> Iterator[Topic]:

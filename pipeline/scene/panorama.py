@@ -8,6 +8,8 @@ from pipeline.description import Box, Direction
 from pipeline.media.picture import Pixels
 from pipeline.scene import boxes
 
+YAWS: dict[Direction, int] = {"ahead": 0, "right": 90, "behind": 180, "left": -90}
+
 
 def is_panorama(pixels: Pixels) -> bool:
     """Twice as wide as high, with sides that join and with each pole smeared along its edge."""
@@ -43,5 +45,4 @@ def box_of(box: Box, yaw: float, fov: float = 90) -> Box:
 
 
 def bearing(box: Box) -> Direction:
-    quarters: tuple[Direction, ...] = ("behind", "left", "ahead", "right")
-    return quarters[round(boxes.centre(box)[0] * 4) % 4]
+    return list(YAWS)[round(boxes.centre(box)[0] * 4 + 2) % 4]

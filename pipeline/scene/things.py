@@ -1,9 +1,13 @@
 """Which of a detector's classes a text names, whatever word it uses for them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
-from spacy.tokens import Doc, Token
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
 
 _IRREGULAR = {"person": "people", "knife": "knives", "mouse": "mice", "sheep": "sheep"}
 ALWAYS_PLURAL = ("skis", "scissors")

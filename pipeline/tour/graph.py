@@ -1,0 +1,134 @@
+"""Scene graphs: a view's objects with their attributes, directions, distances and relations."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from pydantic import BaseModel
+
+from pipeline.description import Box, SceneObject
+from pipeline.scene import boxes
+from pipeline.scene.distance import in_words, nearness
+from pipeline.scene.sights import Sight, Sighter
+from pipeline.tour.naming import Name, name_of, phrase_of
+from pipeline.tour.relations import related
+from pipeline.tour.signs import WRITING, Writing, read_signs
+
+# Artworks of a view whose subjects are asked for, which takes a run of the captioner each.
+MOST_SUBJECTS, LEAST_ARTWORK = 2, 0.015
+# A thing that the frames just before and after do not show must be this sure.
+SURE_ALONE = 0.88
+# The spotter's score in another frame at which a thing counts as still in view.
+STILL_THERE = 0.08
+
+
+class Node(BaseModel):
+    label: str
+    box: Box
+    score: float
+
+
+class SceneGraph(BaseModel):
+    """What one frame shows, as FocusFormer takes it."""
+
+    time: float
+    nodes: list[Node]
+
+
+def graph_of(time: float, objects: Sequence[SceneObject]) -> SceneGraph:
+    nodes = [Node(label=thing.label, box=thing.box, score=thing.score) for thing in objects]
+    return SceneGraph(time=time, nodes=nodes)
+
+
+def followed_into(time: float, objects: Sequence[SceneObject], sighter: Sighter) -> SceneGraph:
+    """The graph of a frame nearby: those of the objects that the spotter finds there too."""
+    labels = dict.fromkeys(thing.label for thing in objects if thing.label in sighter.entries)
+    seen = [sighter.glimpse(label) for label in labels]
+    nodes = [Node(**vars(found)) for found in seen if found.score >= STILL_THERE]
+    return SceneGraph(time=time, nodes=nodes)
+
+
+def objects_in(sighter: Sighter, nearby: Sequence[Sighter] = ()) -> list[SceneObject]:
+    """They have no ids yet, and `score` is the probability that the name is right."""
+    sights = [
+        sight
+        for sight in sighter.sights()
+        if sight.score >= SURE_ALONE
+        or not nearby
+        or any(other.glimpse(sight.label).score >= STILL_THERE for other in nearby)
+    ]
+    art = [s for s in sights if sighter.entries[s.label].depicts == "art" and s.vector is not None]
+    art = [sight for sight in art if boxes.area(sight.box) >= LEAST_ARTWORK]
+    art = sorted(art, key=lambda sight: -boxes.area(sight.box))[:MOST_SUBJECTS]
+
+    def kin(sight: Sight) -> tuple[str, str]:
+        return sight.label, boxes.direction(sight.box)
+
+    groups = [list(group) for _, group in groupby(sorted(sights, key=kin), kin)]
+    objects = [_object(group, sighter, art) for group in groups]
+    people = [sight.box for sight in sights if sight.label == "person"]
+    worn = people + [s.box for s in sights if sighter.entries[s.label].moves]
+    for writing in read_signs(sighter.pixels, worn, sighter.models):
+        _add_writing(writing, objects, sighter)
+    return objects
+
+
+def linked(objects: Sequence[SceneObject], scene_id: str, sighter: Sighter) -> list[SceneObject]:
+    """With ids and relations, surest first."""
+    ordered = sorted(objects, key=lambda thing: -thing.score)
+    named = [o.model_copy(update={"id": f"{scene_id}-{at}"}) for at, o in enumerate(ordered, 1)]
+    return related(named, sighter.entries)
+
+
+def _object(group: Sequence[Sight], sighter: Sighter, art: Sequence[Sight]) -> SceneObject:
+    """One for all of a family on one side. Its box is that of the one that was checked."""
+    first = max(group, key=lambda sight: (sight.vector is not None, boxes.area(sight.box)))
+    name = name_of(first, sighter, first in art)
+    if len(group) > 1 and not name.subject:
+        name = Name(first.label)
+    entry, (height, width) = sighter.entries[name.label], sighter.pixels.shape[:2]
+    near = nearness(name.label, first.box, sighter.models.settings, aspect=width / height)
+    return SceneObject(
+        id="",
+        label=name.label,
+        box=_rounded(first.box),
+        direction=boxes.direction(_rounded(first.box)),
+        score=round(first.score, 3),
+        phrase=phrase_of(name, len(group), entry.plural),
+        count=len(group),
+        attributes=list(name.attributes),
+        distance=None if entry.backdrop else in_words(near),
+        backdrop=entry.backdrop,
+    )
+
+
+def _add_writing(writing: Writing, objects: list[SceneObject], sighter: Sighter) -> None:
+    """On the sign that bears it. Otherwise it is writing, on we don't know what."""
+    for thing in objects:
+        entry = sighter.entries.get(thing.label)
+        if entry and entry.text and not thing.text and boxes.inside(writing.box, thing.box) > 0.7:
+            thing.text = writing.text
+            if thing.count == 1:
+                thing.phrase = _that_reads(thing.phrase or thing.label, writing.text)
+            return
+    box = _rounded(writing.box)
+    objects.append(
+        SceneObject(
+            id="",
+            label=WRITING,
+            box=box,
+            direction=boxes.direction(box),
+            score=0.9,
+            phrase=_that_reads(WRITING, writing.text),
+            text=writing.text,
+        )
+    )
+
+
+def _that_reads(phrase: str, text: str) -> str:
+    """A highlight is short, so a long text is left to the paragraph."""
+    return f"{phrase} that reads “{text}”" if len(text.split()) <= 8 else phrase
+
+
+def _rounded(box: Box) -> Box:
+    left, top, right, bottom = (round(side, 4) for side in box)
+    return left, top, right, bottom

@@ -1,0 +1,92 @@
+"""One frame of a tour as a scene: levelled if the camera was tilted, or all round in 360°."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.description import SceneObject
+from pipeline.media.picture import Pixels
+from pipeline.models.roles import Models
+from pipeline.scene.lexicon import lexicon
+from pipeline.scene.panorama import YAWS, bearing, box_of, view_of
+from pipeline.scene.sights import Sighter
+from pipeline.tour.graph import SceneGraph, followed_into, graph_of, linked, objects_in
+from pipeline.tour.level import tilt, turned
+from pipeline.tour.looks import Look
+from pipeline.tour.prompts import PROMPTS
+
+# A turn is kept if the spotter then recognises this many times as much.
+LEVELLED, ON_ITS_SIDE = 1.03, 1.2
+# Whether the camera lies on its side is asked of every so many views, and for as long as it does.
+SIDEWAYS_EVERY = 4
+PLACE = 0.7
+
+
+@dataclass(frozen=True)
+class Seen:
+    # The picture in which the boxes lie.
+    pixels: Pixels
+    objects: list[SceneObject]
+    graphs: list[SceneGraph]
+    place: str | None
+
+
+class Viewer:
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        self._upright_views = 0
+
+    def plain(self, scene_id: str, look: Look, nearby: Sequence[Look] = ()) -> Seen:
+        sighter, turn = self._upright(look)
+        others = [
+            Sighter(turned(o.pixels, turn) if turn else o.pixels, self._models) for o in nearby
+        ]
+        objects = linked(objects_in(sighter, others), scene_id, sighter)
+        graphs = [followed_into(o.time, objects, s) for o, s in zip(nearby, others, strict=True)]
+        graphs.append(graph_of(look.time, objects))
+        place = self._place([look.vector, *(other.vector for other in nearby)])
+        return Seen(sighter.pixels, objects, sorted(graphs, key=lambda graph: graph.time), place)
+
+    def all_round(self, scene_id: str, look: Look) -> Seen:
+        objects: list[SceneObject] = []
+        views = {yaw: view_of(look.pixels, yaw) for yaw in YAWS.values()}
+        vectors = self._models.checker.embed_pictures(list(views.values()))
+        for (yaw, view), vector in zip(views.items(), vectors, strict=True):
+            sighter = Sighter(view, self._models, vector)
+            # A whole quarter is one direction, so it holds one object of a kind.
+            kinds = {
+                (o.label, o.text): o for o in sorted(objects_in(sighter), key=lambda o: o.score)
+            }
+            for thing in linked(list(kinds.values()), f"{scene_id}-{yaw % 360}", sighter):
+                box = box_of(thing.box, yaw)
+                objects.append(thing.model_copy(update={"box": box, "direction": bearing(box)}))
+        mean = vectors.sum(axis=0) / np.linalg.norm(vectors.sum(axis=0))
+        return Seen(look.pixels, objects, [graph_of(look.time, objects)], self._place([mean]))
+
+    def depicts(self, label: str) -> bool:
+        entry = lexicon(self._models.settings).get(label)
+        return bool(entry and entry.depicts)
+
+    def _upright(self, look: Look) -> tuple[Sighter, float]:
+        best, turn = Sighter(look.pixels, self._models, look.vector), 0.0
+        slight = tilt(look.pixels)
+        turns = [(slight, LEVELLED)] if slight else []
+        if self._upright_views % SIDEWAYS_EVERY == 0:
+            turns += [(slight + 90, ON_ITS_SIDE), (slight - 90, ON_ITS_SIDE)]
+        for degrees, margin in turns:
+            other = Sighter(turned(look.pixels, degrees), self._models)
+            if other.recognition > best.recognition * (1 if abs(turn) > 45 else margin):
+                best, turn = other, degrees
+        self._upright_views = 0 if abs(turn) > 45 else self._upright_views + 1
+        return best, turn
+
+    def _place(self, vectors: Sequence[NDArray[np.float32]]) -> str | None:
+        """Named only if the frames agree on it."""
+        places = [place.split("/") for place in PROMPTS["places"]]
+        texts = [f"a photo taken {where} {what}" for where, what in places]
+        chances = self._models.checker.choose(np.stack(vectors), texts)
+        best = int(chances.mean(axis=0).argmax())
+        sure = chances[:, best].mean() >= PLACE and chances[0, best] >= 0.5
+        return " ".join(places[best]) if sure else None
