@@ -14,6 +14,8 @@ os.environ.update(
     TOKENIZERS_PARALLELISM="false",
 )
 os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+# NumPy's products here are small, and its idle threads would spin on the models' cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Large pages for torch's weights, which are then quicker both to load and to read.
 os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 # The libraries make a million objects that last. Searching those for cycles again and again is a

@@ -15,6 +15,7 @@ from scipy.special import softmax
 from pipeline.media.picture import Pixels
 from pipeline.models.catalogue import fetch
 from pipeline.models.device import Device
+from pipeline.models.memory import Resting
 from pipeline.models.packing import BY_HEAD, pack
 from pipeline.models.weights import load_model, read_weights
 from pipeline.settings import Settings
@@ -25,7 +26,9 @@ BATCH = 8
 GIST = 0.3
 
 
-class Checker:
+class Checker(Resting):
+    heavy = ("_text_tower",)
+
     def __init__(self, settings: Settings, device: Device) -> None:
         folder = fetch(settings.checker, settings.cache)
         self._folder, self._device = folder, device

@@ -2,8 +2,11 @@
 
 import itertools
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.resources import files
+from pathlib import Path
 from string import punctuation
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,10 +16,13 @@ from numpy.typing import NDArray
 from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 from pipeline.description import Box
+from pipeline.models.memory import Resting
+from pipeline.models.vino import compiled
 from pipeline.settings import Settings
 
 Image = NDArray[np.uint8]
 
+WEIGHTS = Path(str(files("rapidocr"))) / "models"
 FINDER = "PP-OCRv6_det_small.onnx"
 SPELLER = "PP-OCRv6_rec_small.onnx"
 # The finder's cost follows its input's area, so a larger picture is searched at this size. The
@@ -54,29 +60,29 @@ class Line:
     vertical: bool = False
 
 
-class Reader:
+class Reader(Resting):
+    # OpenVINO keeps a plan and buffers for every shape that it has met.
+    heavy = ("_finder", "_speller")
+
     def __init__(self, settings: Settings) -> None:
-        core = openvino.Core()
-        config: dict[str, object] = {
-            "INFERENCE_NUM_THREADS": settings.threads,
-            "ENABLE_CPU_PINNING": False,
-        }
-        if settings.precision == "float32":
-            config["INFERENCE_PRECISION_HINT"] = "f32"
-        folder = files("rapidocr") / "models"
-        speller = core.read_model(str(folder / SPELLER))
-        letters = speller.get_rt_info()["framework"]["character"].value.splitlines()
-        self._letters = ["", *letters, " "]
-        # Of 18,000 letters a step, only the best and the space are wanted: the rest is not copied.
-        chances = speller.get_results()[0].input_value(0)
-        best = ops.topk(chances, 1, 2, "max", "none")
-        space = ops.gather(chances, np.array([len(self._letters) - 1]), np.array(2))
-        speller = openvino.Model([*best.outputs(), space.output(0)], speller.get_parameters())
-        self._speller = core.compile_model(speller, "CPU", config).create_infer_request()
-        self._finder = core.compile_model(
-            str(folder / FINDER), "CPU", config
-        ).create_infer_request()
+        self._settings = settings
         self._outline = DBPostProcess(0.3, 0.5, unclip_ratio=1.6, use_dilation=True)
+
+    @cached_property
+    def _finder(self) -> Any:
+        return compiled(WEIGHTS / FINDER, self._settings)
+
+    @cached_property
+    def _speller(self) -> tuple[Any, list[str]]:
+        """The model, and the letter that each of its answers stands for."""
+        model = openvino.Core().read_model(WEIGHTS / SPELLER)
+        letters = ["", *model.get_rt_info()["framework"]["character"].value.splitlines(), " "]
+        # Of 18,000 letters a step, only the best and the space are wanted: the rest is not copied.
+        chances = model.get_results()[0].input_value(0)
+        best = ops.topk(chances, 1, 2, "max", "none")
+        space = ops.gather(chances, np.array([len(letters) - 1]), np.array(2))
+        model = openvino.Model([*best.outputs(), space.output(0)], model.get_parameters())
+        return compiled(model, self._settings), letters
 
     def read(self, pixels: Image) -> list[Line]:
         """Every line of text, from the top down. The caller decides what is sure enough."""
@@ -115,19 +121,17 @@ class Reader:
         return _reconciled(line, second, trusted=bool(down >= SMALL_PRINT))
 
     def _decode(self, strip: Image, box: Box, vertical: bool) -> Line:
-        width = strip.shape[1]
+        width, (speller, alphabet) = strip.shape[1], self._speller
         tensor = np.pad(_tensor(strip), [(0, 0)] * 3 + [(0, -(width + 8) % WIDTH_STEP + 8)])
-        chances, indexes, spaces = (out[0, :, 0] for out in self._speller.infer(tensor).to_tuple())
+        chances, indexes, spaces = (out[0, :, 0] for out in speller.infer(tensor).to_tuple())
         # In tight type the speller half sees a space, and runs two words together.
-        indexes = np.where(
-            (indexes == 0) & (spaces > LIKELY_SPACE), len(self._letters) - 1, indexes
-        )
+        indexes = np.where((indexes == 0) & (spaces > LIKELY_SPACE), len(alphabet) - 1, indexes)
         step = tensor.shape[3] / len(indexes) / width
         marks, at = [], 0
         for index, run in itertools.groupby(indexes):
             length = len(list(run))
             if index:
-                marks.append((self._letters[index], float(chances[at : at + length].max()), at))
+                marks.append((alphabet[index], float(chances[at : at + length].max()), at))
             at += length
         words = []
         for is_space, group in itertools.groupby(marks, lambda mark: mark[0].isspace()):

@@ -4,6 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
 from numpy.typing import NDArray
 
-from pipeline.models.whisper import FRAMES, converted, load
+from pipeline.models.memory import Resting
+from pipeline.models.whisper import FRAMES, Encode, converted, load
 from pipeline.settings import Settings
 
 RATE = 16_000
@@ -40,15 +42,25 @@ class Reading:
     runaway: bool
 
 
-class Recogniser:
+class Recogniser(Resting):
+    heavy = ("_loaded",)
+
     def __init__(self, settings: Settings) -> None:
         folder = converted(settings.recogniser, settings.cache)
-        self._model, self._encode = load(folder, settings)
+        self._folder, self._settings = folder, settings
         self._vocabulary = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._mel = FeatureExtractor(feature_size=self._model.n_mels)
         plain = self._tokenizer("en")
         special = (plain.transcribe, plain.translate, plain.sot, plain.sot_prev, plain.sot_lm)
         self._suppressed = sorted({*plain.non_speech_tokens, *special, plain.no_speech})
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Encode]:
+        return load(self._folder, self._settings)
+
+    @property
+    def _model(self) -> Any:
+        return self._loaded[0]
 
     def read(
         self, windows: Sequence[NDArray[np.float32]], languages: Counter[str] | None = None
@@ -58,7 +70,8 @@ class Recogniser:
         `languages` gathers the evidence of one recording's windows from call to call.
         """
         features = np.stack([self._features(window) for window in windows])
-        encoded = self._encode(features)
+        _, encode = self._loaded
+        encoded = encode(features)
         spoken = self._languages(encoded, windows, Counter() if languages is None else languages)
         readers = [self._tokenizer(language) for language in spoken]
         results = self._model.generate(

@@ -9,6 +9,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from pipeline.models.adapter import adapter_folder, fusion_prompt
 from pipeline.models.catalogue import fetch
 from pipeline.models.device import Device
+from pipeline.models.weights import load_model
 from pipeline.settings import Settings
 
 BEAM_WIDTHS = range(2, 7)
@@ -21,7 +22,7 @@ class Summariser:
         folder = fetch(settings.summariser, settings.cache)
         self._device = device
         self._tokenizer = AutoTokenizer.from_pretrained(folder)
-        model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=device.dtype)
+        model = load_model(AutoModelForSeq2SeqLM, folder, device)
         self._adapted = adapter_folder(settings)
         if self._adapted:
             model = PeftModel.from_pretrained(model, self._adapted, autocast_adapter_dtype=False)

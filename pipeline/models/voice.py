@@ -24,6 +24,8 @@ class Voice:
         config = PiperConfig.from_dict(json.loads(Path(f"{path}.json").read_bytes()))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = settings.threads
+        # The arena would keep the most that any sentence ever needed, some 300 MB.
+        options.enable_cpu_mem_arena = False
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         self._voice = PiperVoice(session, config)

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from pipeline.errors import ModelUnavailable
 from pipeline.models.catalogue import fetch
+from pipeline.models.vino import compiled
 from pipeline.settings import Settings
 from pipeline.work import digest
 
@@ -54,13 +55,10 @@ def _on_cpu(folder: Path, settings: Settings) -> tuple[Any, Encode]:
     model = ctranslate2.models.Whisper(
         str(folder), "cpu", compute_type="int8", intra_threads=settings.threads
     )
-    config = {"INFERENCE_NUM_THREADS": settings.threads, "ENABLE_CPU_PINNING": False}
-    if settings.precision == "float32":
-        config["INFERENCE_PRECISION_HINT"] = openvino.Type.f32
-    encoder = openvino.Core().compile_model(str(folder / ENCODER), "CPU", config)
+    encoder = compiled(folder / ENCODER, settings)
 
     def encode(features: NDArray[np.float32]) -> Any:
-        states = np.concatenate([encoder(window[None])[0] for window in features])
+        states = np.concatenate([encoder.infer(window[None])[0] for window in features])
         return ctranslate2.StorageView.from_array(states)
 
     return model, encode

@@ -1,17 +1,21 @@
 """The paper's filters on dense captions (Fernandes et al. 2022, section 3.1)."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median
-
-from spacy.tokens import Token
+from typing import TYPE_CHECKING
 
 from pipeline.models.roles import Models
 from pipeline.paragraph.claims import RegionCaption
 from pipeline.paragraph.words import WORDS
 from pipeline.scene.things import SYNONYMS
 from pipeline.scene.vocabulary import THINGS
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
 
 TEXT_SIMILARITY = 0.95
 

@@ -1,15 +1,19 @@
 """Takes a caption apart into the things that it names, so that each can be checked alone."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
-
-from spacy.tokens import Span
+from typing import TYPE_CHECKING
 
 from pipeline.models.roles import Models
 from pipeline.paragraph.filters import names_person
 from pipeline.paragraph.words import WORDS, article
 from pipeline.scene.colours import RANGES
 from pipeline.scene.vocabulary import CLOTHES, THINGS
+
+if TYPE_CHECKING:
+    from spacy.tokens import Span
 
 SHADES = {"gray": "grey", "navy": "blue", "tan": "beige"}
 _KNOWN = {*THINGS, *CLOTHES, *WORDS["tops"], *WORDS["outerwear"]}

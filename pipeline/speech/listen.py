@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pipeline.description import Span, Speech
 from pipeline.media.recording import Recording, clock
 from pipeline.media.sound import open_sound
+from pipeline.models.memory import rest
 from pipeline.models.roles import Models
 from pipeline.speech.activity import RATE, Activity, find_activity, length, merged
 from pipeline.speech.captions import read_captions
@@ -48,7 +49,10 @@ def listen(recording: Recording, captions: Path | None, models: Models, work: Wo
             )
         return _recognised(recording, activity, models, work)
 
+    # In a batch, the last recording's vision models are still here.
+    rest(models, "checker", "reader", "spotter")
     heard = work.stage("speech", (models.settings.recogniser, given), Heard, hear)
+    rest(models, "recogniser")
     return heard.model_copy(update={"voiced": activity.voiced})
 
 

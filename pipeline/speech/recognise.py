@@ -22,7 +22,8 @@ Window = list[Span]
 
 FULL = 29.8
 PAD = 0.15
-BATCH = 8
+# Each window of a batch holds 80 MB, and more of them are no quicker.
+BATCH = 4
 
 
 def pack(voiced: Sequence[Span]) -> list[Window]:

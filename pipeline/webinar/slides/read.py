@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pipeline.description import Slide
 from pipeline.media.picture import load_frame
+from pipeline.models.memory import rest
 from pipeline.models.roles import Models
 from pipeline.webinar.shot import Shot
 from pipeline.webinar.slides.chrome import UNKNOWN
@@ -31,6 +32,8 @@ def read_slides(shots: list[Shot], models: Models, work: Work) -> list[Slide]:
     states = _states(shots, models, work)
     slides = _slides([state for state in states if state.program is None], models, work)
     slides = sorted(slides + _windows(states, work), key=lambda slide: slide.start)
+    if states:
+        rest(models, "reader")
     names: dict[str, str] = {}
     for number, slide in enumerate(slides, 1):
         slide.id = f"showing-{number}"
