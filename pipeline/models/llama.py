@@ -20,7 +20,7 @@ class Layer:
     def __init__(self, layer: Any, dtype: torch.dtype) -> None:
         attention, mlp = layer.self_attn, layer.mlp
         norms = layer.input_layernorm, layer.post_attention_layernorm
-        self.norms = [norm.weight.float() for norm in norms]
+        self.norms = [norm.weight.detach().float() for norm in norms]
         self.ask = _joined(dtype, attention.q_proj, attention.k_proj, attention.v_proj)
         self.answer = _joined(dtype, attention.o_proj)
         self.widen = _joined(dtype, mlp.gate_proj, mlp.up_proj)
@@ -38,8 +38,8 @@ class Llama:
 
     def __init__(self, model: Any, head: torch.nn.Linear, dtype: torch.dtype) -> None:
         """Empties `model`, a layer at a time, so that no weight is held twice."""
-        self._words, self._rotary = model.embed_tokens.weight, model.rotary_emb
-        self._norm, self._dtype = model.norm.weight.float(), dtype
+        self._words, self._rotary = model.embed_tokens.weight.detach(), model.rotary_emb
+        self._norm, self._dtype = model.norm.weight.detach().float(), dtype
         self._config = model.config
         self._layers = [Layer(model.layers.pop(0), dtype) for _ in range(len(model.layers))]
         self._head = _joined(dtype, head)

@@ -22,7 +22,7 @@ def load_model(kind: Any, folder: Path, device: Device, part: str = "", **option
     # It would fill them with noise, and answer.
     if missing := report["missing_keys"]:
         raise ModelUnavailable(f"The model in {folder} lacks weights, such as {min(missing)}.")
-    return model.to(device.name).eval().requires_grad_(False)
+    return model.to(device.name).eval()
 
 
 def read_weights(folder: Path, dtype: torch.dtype, part: str = "") -> dict[str, torch.Tensor]:
