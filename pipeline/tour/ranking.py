@@ -3,33 +3,38 @@
 import re
 from collections.abc import Sequence
 
+from rapidfuzz import fuzz
+
 from pipeline.description import Group, Scene, SceneObject
 from pipeline.paragraph.words import listed, sentence
 from pipeline.tour.adapter import AVERAGE, Weights
 
 MOST_HIGHLIGHTS = 3
+# For this many moments, what stays in view is not announced again.
+MEMORY = 3
 RECAP_SIGHTS = 5
-RECAP_OTHERS = 3
+RECAP_NEEDS = 3
+# Out of 100. One sign is seldom read twice with the very same letters.
+SAME_TEXT = 70
 WHERE = {"left": "on your left", "ahead": "ahead", "right": "on your right", "behind": "behind you"}
-
-Subject = tuple[str, str]
 
 
 def rank(moments: Sequence[Scene], weights: Weights) -> list[Scene]:
     """No object is dropped, so needs stay in the list whatever the weights."""
     ranked = []
-    # What was announced and has been in view ever since.
-    told: set[Subject] = set()
+    # For each of the last few moments, what it announced that has been in view ever since.
+    recent: list[list[SceneObject]] = []
     for moment in moments:
         objects = _best_first(moment.objects, weights)
         update: dict[str, object] = {"objects": objects, "layers": _led(moment.layers, objects)}
+        told = [thing for things in recent for thing in things]
         if _reworded(moment):
             chosen = _highlights(moment)
         else:
             chosen = _choose([o for o in objects if _announceable(o, moment)], told)
             update |= {"highlights": [o.id for o in chosen], "announcement": announce(chosen)}
         if not moment.obscured:
-            told = (told & set(map(_subject, objects))) | set(map(_subject, chosen))
+            recent = [_in_view(things, objects) for things in recent[1 - MEMORY :]] + [chosen]
         ranked.append(moment.model_copy(update=update))
     return ranked
 
@@ -47,7 +52,7 @@ def recap(moments: Sequence[Scene]) -> str:
     """The best highlights of ranked moments, in the order in which they came. Needs come last."""
     announced = [thing for moment in moments for thing in _highlights(moment)]
     sights = _best_kinds([thing for thing in announced if not thing.need], RECAP_SIGHTS)
-    needs = _best_kinds([thing for thing in announced if thing.need], RECAP_OTHERS)
+    needs = _best_kinds([thing for thing in announced if thing.need], RECAP_NEEDS)
     sentences = [f"A tour of {len(moments)} moment{'' if len(moments) == 1 else 's'}."]
     if len(sights) > 2:
         sentences.append(f"First {sights[0]}, then {listed(sights[1:-1])}, and last {sights[-1]}.")
@@ -79,20 +84,33 @@ def _announceable(thing: SceneObject, moment: Scene) -> bool:
     return bool(re.search(rf"(?i)\b({nouns})(e?s)?\b", moment.paragraph))
 
 
-def _choose(objects: Sequence[SceneObject], told: set[Subject]) -> list[SceneObject]:
+def _choose(objects: Sequence[SceneObject], told: Sequence[SceneObject]) -> list[SceneObject]:
     """After the first, only what the listener is more likely to like than not."""
-    chosen: dict[Subject, SceneObject] = {}
+    chosen: list[SceneObject] = []
     for thing in objects:
         if len(chosen) == MOST_HIGHLIGHTS or (chosen and thing.score < 0):
             break
-        if (subject := _subject(thing)) not in told:
-            chosen.setdefault(subject, thing)
-    return list(chosen.values())
+        if not _repeats(thing, [*told, *chosen]):
+            chosen.append(thing)
+    return chosen
 
 
-def _subject(thing: SceneObject) -> Subject:
-    """A painting of a ship does not repeat a painting of a horse."""
-    return thing.label, (thing.phrase or "").partition(f"{thing.label} of ")[2]
+def _repeats(thing: SceneObject, told: Sequence[SceneObject]) -> bool:
+    """A painting of a ship does not repeat a painting of a horse, nor one sign another."""
+    return any(
+        old.label == thing.label
+        and _subject(thing) in ("", _subject(old))
+        and (not thing.text or fuzz.partial_ratio(thing.text, old.text) >= SAME_TEXT)
+        for old in told
+    )
+
+
+def _in_view(told: Sequence[SceneObject], objects: Sequence[SceneObject]) -> list[SceneObject]:
+    return [old for old in told if any(_repeats(thing, [old]) for thing in objects)]
+
+
+def _subject(thing: SceneObject) -> str:
+    return (thing.phrase or "").partition(f"{thing.label} of ")[2]
 
 
 def _highlights(moment: Scene) -> list[SceneObject]:
@@ -127,10 +145,11 @@ def _led(groups: Sequence[Group], objects: Sequence[SceneObject]) -> list[Group]
 
 
 def _best_kinds(things: Sequence[SceneObject], most: int) -> list[str]:
-    best: dict[Subject, int] = {}
+    best: list[int] = []
     for index in sorted(range(len(things)), key=lambda index: -things[index].score):
-        best.setdefault(_subject(things[index]), index)
-    return [_name(things[index]) for index in sorted(list(best.values())[:most])]
+        if len(best) < most and not _repeats(things[index], [things[at] for at in best]):
+            best.append(index)
+    return [_name(things[index]) for index in sorted(best)]
 
 
 def _name(thing: SceneObject) -> str:

@@ -43,10 +43,11 @@ def test_the_announcement_gives_phrases_and_sides():
     assert said(moment(*behind)) == ["A gate and a pond behind you."]
 
 
-def test_a_thing_is_announced_again_only_after_it_left_the_view():
+def test_a_thing_is_announced_again_only_after_a_while_or_after_it_left_the_view():
     here, gone, covered = moment(thing("fountain")), moment(), moment(obscured="covered")
     told = "A fountain ahead."
     assert said(here, here, covered, here, gone, here) == [told, "", "", "", "", told]
+    assert said(*[here] * 5) == [told, "", "", "", told]
 
 
 def test_another_painting_is_no_repeat():
@@ -101,3 +102,8 @@ def test_the_recap_is_short_in_order_and_ends_with_needs():
 def test_ranking_imports_no_torch():
     code = "import sys, pipeline.tour.ranking; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_another_sign_is_no_repeat_but_another_reading_of_one_is():
+    signs = [moment(thing("sign", text=text)) for text in ("ICE CREAM", "1CE CREA", "WAY OUT")]
+    assert list(map(bool, said(*signs))) == [True, False, True]

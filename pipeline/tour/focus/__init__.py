@@ -1,9 +1,6 @@
 """FocusFormer (VIPTour): how beautiful, needed and new each object of a tour is."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from pipeline.description import Scene
 from pipeline.models.roles import Models
@@ -11,11 +8,9 @@ from pipeline.tour.adapter import Weights
 from pipeline.tour.focus.needs import NEED
 from pipeline.tour.focus.scores import scores, whitened
 from pipeline.tour.focus.weights import load
+from pipeline.tour.graph import SceneGraph
 from pipeline.tour.layers import layers
 from pipeline.tour.ranking import rank
-
-if TYPE_CHECKING:
-    from pipeline.tour.graph import SceneGraph
 
 
 def focus(

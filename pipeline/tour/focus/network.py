@@ -56,13 +56,14 @@ class Attraction(Subnetwork):
         super().__init__()
         self.positions = nn.Parameter(0.1 * torch.randn(SESSION, WIDTH))
         self.lasting = _perceptron(FEATURES, SESSION)
+        self.holds = nn.Linear(WIDTH, 1)
 
     def forward(self, nodes: Tensor, classes: Tensor) -> Tensor:
         """Logits of shape B, M, C."""
         alone = ~torch.eye(SESSION, dtype=torch.bool)
         states = self.layer(self.graphs(nodes, classes) + self.positions, src_mask=alone)
         lasting = self.lasting(nodes).diagonal(dim1=1, dim2=3).transpose(1, 2)
-        return self.classify(states, classes) + lasting
+        return self.classify(states, classes) + lasting + nodes[..., 0] * self.holds(classes).T
 
 
 class Freshness(Subnetwork):

@@ -1,11 +1,9 @@
 """The subnetworks' scores for a tour's objects, and the three whitened ones made from them."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,9 +15,7 @@ from pipeline.tour.focus.needs import needs
 from pipeline.tour.focus.network import HISTORY, SESSION, FocusFormer
 from pipeline.tour.focus.sequences import Graph, before, by_class, dense
 from pipeline.tour.focus.weights import learn_names
-
-if TYPE_CHECKING:
-    from pipeline.tour.graph import SceneGraph
+from pipeline.tour.graph import SceneGraph
 
 ALPHA = 0.5
 # Whitening adds this many objects of this spread, or a tour of three like things would blow
