@@ -17,7 +17,7 @@ from depth_scenes import CASES, sequence
 
 from pipeline.explore import rgbd
 from pipeline.explore.depth import Depth, Map, fitted
-from pipeline.explore.saliency import Attention, Point, Reach, salient_spot
+from pipeline.explore.saliency import Attention, Point, Reach, salient_spot, with_gradient
 from pipeline.explore.sense import Thing, distances, spot_of
 from pipeline.explore.stereo import stereo_depth
 from pipeline.media.album import photos_in
@@ -28,9 +28,9 @@ from pipeline.models.roles import Models
 from pipeline.scene.lexicon import lexicon
 from pipeline.settings import Settings
 
-# The method was developed on the other frames, with seeds under 100.
+# The method was developed on the other frames, with seeds under 200.
 HELD_OUT = ("room-rgbd/color-3", "room-rgbd/color-4", "room-rgbd/color-5", "desk-rgbd/color-2")
-SEEDS = range(100, 124)
+SEEDS = range(200, 224)
 TABLE = (0.48, 0.13, 0.7, 0.8)
 
 
@@ -62,16 +62,20 @@ def hits(spot: Point | None, answer: np.ndarray) -> bool:
 
 def saliency(data: Path) -> None:
     scenes = [depth for name, (_, depth) in frames(data).items() if name in HELD_OUT]
+    settings = Settings()
     for case in CASES:
         right = defaultdict(list)
         for seed in SEEDS:
-            ours, plain = Attention(), Attention(steady=False)
+            ours, plain, last = Attention(), Attention(steady=False), []
             for at, depth, answer in sequence(scenes[seed % len(scenes)], case, seed):
                 ours.add(at, depth)
                 plain.add(at, depth)
                 right["depth alone"].append(hits(salient_spot(depth, None, Reach()), answer))
                 right["with gradient"].append(hits(plain.spot(Reach()), answer))
                 right["less camera motion"].append(hits(ours.spot(Reach()), answer))
+                last = [*last[-2:], (at, depth)]
+                spot = spot_of([], with_gradient(last), settings, 4 / 3)
+                right["from three frames"].append(hits(spot, answer))
         print(case, {method: f"{np.mean(v):.1%} of {len(v)}" for method, v in right.items()})
 
 

@@ -137,6 +137,8 @@ def _by_sight(steps: Sequence[Step]) -> float:
     )
     # A box that comes out from the edge, or from behind something, grows while its content doesn't.
     growth = wider if is_cut(first, 1) or is_cut(last, 1) else taller
+    if taller - wider > 0.4 and not is_cut(last, 0):
+        return 0.0
     if whole:
         # Someone who stands up grows taller only, and someone who spreads their arms wider only.
         agreed = min(growth, 2 * sum(flows), 2 * wider, 2 * taller if last[3] < 0.98 else growth)

@@ -29,6 +29,8 @@ class Depth:
     metric: bool
     # How fast each part comes nearer by its own motion, in values a second.
     closing: Map | None = None
+    # Coarse, and without what the frame before did not show too, such as false matches.
+    confirmed: Map | None = None
 
     def of(self, where: Box | NDArray[np.bool_]) -> float | None:
         """The depth of what a box or mask holds, or None if too little of it is known."""
@@ -67,7 +69,7 @@ def from_inverse(inverse: Map, known: NDArray[np.bool_] | None = None) -> Depth 
 
 def keep_depth(store: Store, frame: str, depth: Depth) -> str:
     """The name follows the content, so a rerun with other depth spoils no earlier result."""
-    maps = {"values": depth.values, "closing": depth.closing}
+    maps = {"values": depth.values, "closing": depth.closing, "confirmed": depth.confirmed}
     small = {k: shrunk(v, STORED_SIDE).astype(np.float16) for k, v in maps.items() if v is not None}
     data = io.BytesIO()
     np.savez_compressed(data, metric=depth.metric, allow_pickle=False, **small)
@@ -82,5 +84,5 @@ def load_depth(store: Store, name: str | None) -> Depth | None:
     if data is None:
         return None
     with np.load(io.BytesIO(data), allow_pickle=False) as kept:
-        closing = kept["closing"].astype(np.float32) if "closing" in kept else None
-        return Depth(kept["values"].astype(np.float32), bool(kept["metric"]), closing)
+        maps = {name: kept[name].astype(np.float32) for name in kept if name != "metric"}
+        return Depth(metric=bool(kept["metric"]), **maps)

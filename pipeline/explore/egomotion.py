@@ -15,10 +15,12 @@ Pose = NDArray[np.float32]
 
 # The misfit that is forgiven in each round, in sensor errors. What moves by itself drops out.
 ROUNDS = (16, 8, 4, 2, 1.5, 1, 1)
+# A freer guess must fit clearly better: a slight turn can explain away what moves at one side.
+BENEFIT = (1.12, 1.1, 1.0)
 
 
 def camera_motion(before: Map, now: Map) -> Pose:
-    """The best fitting of three guesses: rest, and the motion of all or of the farther half.
+    """The best fitting of three guesses: rest, and the motion of the farther half or of all.
 
     Someone who fills much of the view would otherwise pass for the room.
     """
@@ -38,7 +40,8 @@ def camera_motion(before: Map, now: Map) -> Pose:
         surface.align(points, votes, distant, ROUNDS[-3:]),
         surface.align(points, votes, rest, ROUNDS),
     ]
-    return max(guesses, key=lambda pose: votes @ surface.fit(points, pose))
+    fits = [votes @ surface.fit(points, pose) for pose in guesses]
+    return guesses[np.argmax(np.multiply(fits, BENEFIT))]
 
 
 class _Surface:

@@ -2,14 +2,13 @@
 
 from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from pipeline.description import Scene
 from pipeline.errors import BadInput
 from pipeline.explore import rgbd
 from pipeline.explore.depth import Depth, keep_depth
-from pipeline.explore.saliency import Attention
+from pipeline.explore.saliency import with_gradient
 from pipeline.explore.sense import Thing, distances, modelled
 from pipeline.explore.stereo import check_stereo, stereo_depth
 from pipeline.media.album import photos_in
@@ -118,18 +117,14 @@ class Gauge:
         depth = self._measured(time)
         if not (depth and depth.metric and self._recording):
             return depth
-        attention = Attention()
         earlier = [time - seconds for seconds in EARLIER if time >= seconds]
         if self._times:
             # A slow recording's frames lie further apart than that.
             now = self._index(time)
             indexes = {now - 1, *map(self._index, earlier)} - {-1, now}
             earlier, time = [self._times[at] for at in sorted(indexes)], self._times[now]
-        for then in earlier:
-            if (before := self._measured(then)) and before.metric:
-                attention.add(then, before.values)
-        attention.add(time, depth.values)
-        return replace(depth, closing=attention.closing)
+        maps = [(t, was.values) for t in earlier if (was := self._measured(t)) and was.metric]
+        return with_gradient([*maps, (time, depth.values)])
 
     def _measured(self, time: float, frame: Frame | None = None) -> Depth | None:
         if self._files:

@@ -3,13 +3,14 @@
 After Deville, Bologna, Vinckenbosch and Pun (2008), with the camera's own motion removed.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from pipeline.errors import BadInput
-from pipeline.explore.depth import Map, fitted, shrunk
+from pipeline.explore.depth import Depth, Map, fitted, shrunk
 from pipeline.explore.egomotion import camera_motion, carried
 
 Point = tuple[float, float]
@@ -21,6 +22,8 @@ CENTRE, SURROUND = 1.0, 8.0
 GRADIENT_WEIGHT = 0.6
 # What is this much nearer than its surround, or closes this fast in m/s, stands out fully.
 STANDS_OUT, BRISK = 0.1, 0.2
+# The floor of a room's corner stands out by up to this much.
+FLAT = 0.03
 # A slower closing is the sensor's noise.
 CREEP = 0.1
 # A faster change of depth is one thing passing before another, or a false match.
@@ -59,7 +62,7 @@ def saliency(depth: Map, closing: Map | None, reach: Reach) -> Map:
     inverse = seen / np.maximum(depth, 1e-3)
     contrast = (_mean(inverse, seen, CENTRE) - _plane(inverse, seen)) * depth
     solid = cv2.erode((feature > 0).astype(np.float32), None)
-    standing = np.clip(contrast / STANDS_OUT, 0, 1) * solid
+    standing = np.clip((contrast - FLAT) / (STANDS_OUT - FLAT), 0, 1) * solid
     near = _blur(standing * feature, CENTRE)
     if closing is None:
         return near
@@ -117,6 +120,14 @@ class Attention:
 
     def spot(self, reach: Reach) -> Point | None:
         return salient_spot(self.depth, self.closing, reach)
+
+
+def with_gradient(maps: Sequence[tuple[float, Map]]) -> Depth:
+    """The last of a few timed maps in metres, with what the earlier ones add to it."""
+    attention = Attention()
+    for time, values in maps:
+        attention.add(time, values)
+    return Depth(maps[-1][1], True, attention.closing, attention.depth)
 
 
 def _blur(values: Map, sigma: float) -> Map:

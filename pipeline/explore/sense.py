@@ -17,9 +17,6 @@ from pipeline.scene.distance import Word
 from pipeline.scene.lexicon import lexicon
 from pipeline.settings import Settings
 
-# For depth that is not measured in metres, to which a user's reach cannot apply.
-ANY_REACH = Reach(0, distance.FARTHEST)
-
 
 @dataclass(frozen=True)
 class Thing:
@@ -61,8 +58,8 @@ def distances(
         return [Distance(guess, distance.in_words(guess)) for guess in guesses]
     values = [depth.of(t.box if t.mask is None else t.mask) for t in things]
     # Depth in no unit gives the order and the ratios. The estimates give it a rough scale.
-    ratios = [distance.to_metres(g) / v for g, v in zip(guesses, values, strict=True) if v]
-    scale = 1.0 if depth.metric or not ratios else float(np.median(ratios))
+    ratios = [np.log(distance.to_metres(g) / v) for g, v in zip(guesses, values, strict=True) if v]
+    scale = 1.0 if depth.metric or not ratios else float(np.exp(np.median(ratios)))
     found = []
     for guess, value in zip(guesses, values, strict=True):
         if value is None:
@@ -73,7 +70,8 @@ def distances(
         if depth.metric:
             found.append(Distance(nearness, word, round(value, 2)))
         else:
-            agreed = word == distance.in_words((nearness + guess) / 2)
+            # The scale is a guess, so the thing's own estimate must lean the same way.
+            agreed = word == distance.in_words(0.25 * nearness + 0.75 * guess)
             found.append(Distance(nearness, word if agreed else None))
     return found
 
@@ -87,16 +85,15 @@ def spot_of(
     panoramic: bool = False,
 ) -> Point | None:
     """`reach` applies only where depth is metric."""
-    if depth is None:
-        values = sketch(things, settings, aspect, panoramic)
-        return salient_spot(values, None, ANY_REACH)
-    if depth.metric:
-        return salient_spot(depth.values, depth.closing, reach or Reach())
-    farthest = float(np.quantile(depth.values[depth.values > 0], 0.95))
-    return salient_spot(depth.values, None, Reach(0, 1.5 * farthest))
+    if depth and depth.metric:
+        values = depth.values if depth.confirmed is None else depth.confirmed
+        return salient_spot(values, depth.closing, reach or Reach())
+    values = depth.values if depth else _sketch(things, settings, aspect, panoramic)
+    known = values[(values > 0) & (values <= distance.FARTHEST)]
+    return salient_spot(values, None, Reach(0, 2 * float(np.median(known)))) if known.size else None
 
 
-def sketch(
+def _sketch(
     things: Sequence[Thing], settings: Settings, aspect: float, panoramic: bool = False
 ) -> Map:
     """A depth map of the estimates: each thing a flat cut-out before a far backdrop."""
