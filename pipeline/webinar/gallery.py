@@ -28,11 +28,25 @@ def galleries(tracks: Sequence[Track]) -> list[Gallery]:
     tiled = [f for t in tracks for f in t.appearances if f.company >= GALLERY and f.figure.face]
     found = []
     for start, end in joined(span for one in tiled for span in one.spans):
-        during = [one for one in tiled if any(start <= b and a <= end for a, b in one.spans)]
+        during = [one for one in tiled if _during(one, start, end)]
         if sum(one.figure.alone for one in during) >= len(during) / 3:
             count = median_high(one.company for one in during)
             found.append(Gallery(start=start, end=end, people=count, frame=during[0].frame.name))
     return found
+
+
+def views_of(tracks: Sequence[Track]) -> list[Gallery]:
+    """Each stretch in which any of these people is in view, with the most who are at once."""
+    found = []
+    for start, end in joined(span for track in tracks for span in track.seen):
+        during = [f for t in tracks for f in t.appearances if _during(f, start, end)]
+        count = max(one.company for one in during)
+        found.append(Gallery(start=start, end=end, people=count, frame=during[0].frame.name))
+    return found
+
+
+def _during(found: Appearance, start: float, end: float) -> bool:
+    return any(start <= b and a <= end for a, b in found.spans)
 
 
 def highlighted(track: Track, work: Work) -> bool:

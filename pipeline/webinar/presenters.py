@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from pydantic import BaseModel
 
@@ -14,7 +15,7 @@ from pipeline.scene import boxes
 from pipeline.scene.figures import Figure
 from pipeline.speech.names import same_name
 from pipeline.webinar.changes import find_changes, looks
-from pipeline.webinar.gallery import Gallery, galleries, highlighted
+from pipeline.webinar.gallery import Gallery, galleries, highlighted, views_of
 from pipeline.webinar.shot import Shot
 from pipeline.webinar.sightings import FRAMES, GALLERY, Appearance, find_appearances
 from pipeline.webinar.tags import Tag, read_tag
@@ -23,6 +24,8 @@ from pipeline.work import Work
 
 # Less time in view than this, or than this share of a short recording, makes a passer-by.
 SECONDS, SHARE = 8, 0.4
+# So long a turn is enough for someone whom the meeting app shows alone, with their name.
+SECONDS_NAMED = 2
 # Someone who never faces the camera must stay longer.
 SECONDS_TURNED, SHARE_TURNED = 30, 0.7
 REAL = ["a photo of a person", "a webcam video of a person talking"]
@@ -46,6 +49,8 @@ class Presenter(BaseModel):
 class Cast(BaseModel):
     presenters: list[Presenter] = []
     galleries: list[Gallery] = []
+    # Videos of people that play inside slides.
+    clips: list[Gallery] = []
 
 
 def find_cast(
@@ -54,11 +59,17 @@ def find_cast(
     """`talkers` are the names that the captions or the speakers file give."""
     tracks = follow(find_appearances(shots, models, work))
     duration = shots[-1].end if shots else 0
-    present = [track for track in tracks if _takes_part(track, shots, duration, models, work)]
+    live = [
+        t for t in tracks if (_stays(t, duration) or _has_a_turn(t)) and _is_live(t, models, work)
+    ]
+    clips = [track for track in live if _in_a_slide(track, shots)]
+    present = [track for track in live if track not in clips]
     presenters = []
     for number, track in enumerate(present):
         work.progress("people", 0.5 + number / len(present) / 2)
         tag = read_tag(track, talkers, models, work)
+        if tag is None and not _stays(track, duration):
+            continue
         crowded = all(found.company >= GALLERY for found in track.appearances)
         talks = tag is not None and any(same_name(tag.name, name) for name in talkers)
         if crowded and not talks and not highlighted(track, work):
@@ -80,18 +91,23 @@ def find_cast(
             )
         )
     presenters.sort(key=lambda presenter: (presenter.seen[0][0], presenter.box[0]))
-    return Cast(presenters=presenters, galleries=galleries(tracks))
+    return Cast(presenters=presenters, galleries=galleries(tracks), clips=views_of(clips))
 
 
-def _takes_part(
-    track: Track, shots: Sequence[Shot], duration: float, models: Models, work: Work
-) -> bool:
+def _stays(track: Track, duration: float) -> bool:
     faces = any(found.figure.face for found in track.appearances)
     seconds, share = (SECONDS, SHARE) if faces else (SECONDS_TURNED, SHARE_TURNED)
     longest = max(end - start for start, end in track.seen)
-    stays = longest >= min(seconds, share * duration) or track.seconds >= 4 * seconds
-    if not stays or _in_a_slide(track, shots):
-        return False
+    returns = track.seconds >= min(4 * seconds, max(seconds, share * duration / 2))
+    return longest >= min(seconds, share * duration) or returns
+
+
+def _has_a_turn(track: Track) -> bool:
+    alone = [found for found in track.appearances if found.company == 1 and found.figure.face]
+    return len(alone) > 1 and track.seconds >= SECONDS_NAMED
+
+
+def _is_live(track: Track, models: Models, work: Work) -> bool:
     vectors = np.stack([found.vector for found in track.appearances[:FRAMES]])
     real = models.checker.choose(vectors, REAL + LIKENESSES)[:, : len(REAL)].sum(axis=1)
     return float(real.mean()) > 0.5 and not _still(track, work)
@@ -102,7 +118,10 @@ def _in_a_slide(track: Track, shots: Sequence[Shot]) -> bool:
     if not all(found.inset for found in track.appearances):
         return False
     left, top, right, bottom = view = track.appearances[0].view
-    at_edge = min(left, top, 1 - right, 1 - bottom) < 0.06 and boxes.area(view) < 0.3
+    gap, area = min(left, top, 1 - right, 1 - bottom), boxes.area(view)
+    # A large clip reaches the slide's margin too, but comes and goes with its slide.
+    lasts = track.seconds > 0.9 * sum(s.end - s.start for s in shots if s.kind == "screen")
+    at_edge = gap < (0.06 if area < 0.1 or lasts else 0.02) and area < 0.3
     slides = sum(any(a < s.end and s.start < b for a, b in track.seen) for s in shots)
     return not at_edge and slides < 3
 
@@ -113,10 +132,17 @@ def _still(track: Track, work: Work) -> bool:
     if not others:
         return False
     heads = [
-        crop(load_frame(work.store, found.frame.name), first.figure.head).astype(np.int16)
+        crop(load_frame(work.store, found.frame.name), first.figure.head).astype(np.float32)
         for found in (first, *others)
     ]
-    return all(h.shape == heads[0].shape and np.abs(h - heads[0]).mean() < 1 for h in heads)
+    if any(head.shape != heads[0].shape for head in heads):
+        return False
+    changes = [head - heads[0] for head in heads[1:]]
+    # A camera adds noise and drifts in brightness, which shrinking and the mean take away.
+    coarse = [cv2.resize(change, (24, 24), interpolation=cv2.INTER_AREA) for change in changes]
+    return all(np.abs(change).mean() < 1 for change in changes) or all(
+        np.abs(change - change.mean(axis=(0, 1))).max() < 6 for change in coarse
+    )
 
 
 def _best(appearances: Sequence[Appearance]) -> list[Appearance]:

@@ -16,6 +16,7 @@ from pipeline.paragraph.subject import Sighting
 from pipeline.scene import boxes
 from pipeline.scene.figures import Figure, find_figures
 from pipeline.webinar.shot import KeyFrame, Shot
+from pipeline.webinar.slides.projected import filmed_states
 from pipeline.work import Work
 
 # Claims are checked across this many frames.
@@ -23,6 +24,7 @@ FRAMES = 3
 # A view that looks unchanged is still examined this often, for small things such as glasses.
 FRESH_SECONDS = 150
 GALLERY = 5
+WHOLLY = 0.95
 # Smaller people are bystanders: a share of the view, and a share of its largest person.
 SMALLEST, SMALLEST_BESIDE = 0.012, 0.15
 
@@ -69,7 +71,7 @@ def find_appearances(shots: Sequence[Shot], models: Models, work: Work) -> list[
             alike = [old for old in examined[-60:] if _alike(old, view, thumbnail)]
             enough = len(alike) >= (FRAMES if alike and alike[-1].found else 1)
             if not enough or frame.time - alike[-1].time > FRESH_SECONDS:
-                found = _examine(frame, pixels, view, models)
+                found = _examine(frame, pixels, view, models, work)
                 examined.append(_Examined(view, thumbnail, frame.time, found))
                 alike.append(examined[-1])
             for appearance in alike[-1].found:
@@ -96,7 +98,9 @@ def _alike(old: _Examined, view: Box, thumbnail: NDArray[np.int16]) -> bool:
     return boxes.overlap(old.view, view) > 0.6 and bool(np.percentile(change, 92) < 32)
 
 
-def _examine(frame: KeyFrame, pixels: Pixels, view: Box, models: Models) -> list[Appearance]:
+def _examine(
+    frame: KeyFrame, pixels: Pixels, view: Box, models: Models, work: Work
+) -> list[Appearance]:
     # What moves may be only the head, so the detector is shown some room around it.
     area = boxes.grown(view, 0.1)
     detections = [
@@ -104,6 +108,9 @@ def _examine(frame: KeyFrame, pixels: Pixels, view: Box, models: Models) -> list
         for found in models.detector.detect(crop(pixels, area), 640 if view == boxes.WHOLE else 384)
     ]
     figures = find_figures(pixels, detections, view)
+    if view == boxes.WHOLE and (projected := _projected(frame, pixels, figures, models, work)):
+        detections = [d for d in detections if boxes.inside(d.box, projected) < WHOLLY]
+        figures = find_figures(pixels, detections, view)
     largest = boxes.area(figures[0].body) if figures else 0
     least = max(SMALLEST * boxes.area(view), SMALLEST_BESIDE * largest)
     figures = [figure for figure in figures if boxes.area(figure.body) >= least]
@@ -124,6 +131,23 @@ def _examine(frame: KeyFrame, pixels: Pixels, view: Box, models: Models) -> list
         )
         for figure, vector in zip(figures, vectors, strict=True)
     ]
+
+
+def _projected(
+    frame: KeyFrame, pixels: Pixels, figures: Sequence[Figure], models: Models, work: Work
+) -> Box | None:
+    """Where a filmed slide is, if it pictures people while somebody else stands outside it."""
+    if len(figures) < 2 or all(figure.body[3] > 0.9 for figure in figures):
+        return None
+    alone = Shot(start=frame.time, end=frame.time + FRESH_SECONDS, kind="camera", frames=[frame])
+    height, width = pixels.shape[:2]
+    for slide in filmed_states(alone, models, work.store):
+        left, top, right, bottom = slide.page
+        area = left / width, top / height, right / width, bottom / height
+        pictured = [boxes.inside(figure.body, area) >= WHOLLY for figure in figures]
+        if any(pictured) and not all(pictured):
+            return area
+    return None
 
 
 def _bust(pixels: Pixels, figure: Figure) -> Pixels:
