@@ -109,7 +109,7 @@ def describe_input(
 def _describe(
     item: Input, out: Path, options: Options, models: Models, overwrite: bool
 ) -> tuple[Path, list[str]]:
-    from cli.results import content_digest, folder_for, name_of
+    from cli.results import content_digest, folder_for, name_of, shaping_settings
     from pipeline.errors import BadInput
     from pipeline.intake import check
     from pipeline.work import Work, file_digest
@@ -117,13 +117,13 @@ def _describe(
     check(item.path, item.captions, item.speakers, models.settings)
     job = {
         "source": str(item.path.resolve()),
-        **({"album": True} if item.path.is_dir() else {}),
         "sha256": (sha256 := content_digest(item.path)),
         "captions": item.captions and file_digest(item.captions),
         "speakers": item.speakers and file_digest(item.speakers),
         "depth": item.depth and content_digest(item.depth, "[!.]*"),
         "options": options.model_dump(),
         "models": models.settings.chosen_models(),
+        "settings": shaping_settings(models.settings),
     }
     folder = folder_for(item.path, sha256, out)
     if not overwrite and folder.is_done(job):
@@ -147,7 +147,7 @@ def _describe(
             work,
             captions=item.captions,
             speakers=item.speakers,
-            **({"depth": item.depth} if item.depth else {}),
+            depth=item.depth,
         )
         # A name that is not valid Unicode cannot be written to JSON.
         result.title = name_of(item.path).encode(errors="replace").decode()

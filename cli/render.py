@@ -84,8 +84,7 @@ def _render(folder: Path, changes: dict[str, Any], moved: Path | None) -> Descri
             "into a new folder and copy this description.json there."
         ) from error
     description = settle_edits(before, read_edited(folder / "description.json", before))
-    album = job.get("album", False)
-    if moved or (options.narration and description.kind != "picture" and not album):
+    if moved or (options.narration and description.kind != "picture" and not description.album):
         advice = "Give the recording with --source, or render the texts with --no-narration."
         if not source.is_file():
             raise BadInput(f"The recording is no longer at {source}. {advice}")
@@ -98,7 +97,7 @@ def _render(folder: Path, changes: dict[str, Any], moved: Path | None) -> Descri
         own = [cue for cue in description.cues if cue.review in ("edited", "added")]
         description.cues = plan_cues(description, options, models, work)
         description = exports.render(
-            description, None if album else source, draft, options, models, work
+            description, None if description.album else source, draft, options, models, work
         )
     for cue in own:
         if cue.id not in {kept.id for kept in description.cues}:

@@ -14,6 +14,11 @@ from pipeline.options import Options
 from pipeline.settings import Settings
 from pipeline.work import FolderStore, digest, file_digest
 
+SHAPING = {
+    *("spotter", "depth_model", "stereo_baseline", "field_of_view"),
+    *("vocabulary", "focus", "wording", "pronunciations"),
+}
+
 
 @dataclass(frozen=True)
 class ResultFolder:
@@ -35,7 +40,9 @@ class ResultFolder:
 
     def is_done(self, job: dict[str, Any]) -> bool:
         """The same content, side files, options and models, wherever the input now lies."""
-        done, job = _with_defaults(self.job()), _with_defaults(job)
+        # A record that holds no settings cannot say that they differ.
+        done = _with_defaults({"settings": job["settings"]} | self.job())
+        job = _with_defaults(job)
         same = all(done.get(key) == value for key, value in job.items() if key != "source")
         whole = all((self.path / name).is_file() for name in done.get("files", []))
         return same and whole and done.get("complete", False)
@@ -89,6 +96,17 @@ def _with_defaults(job: dict[str, Any]) -> dict[str, Any]:
         "models": Settings.model_construct().chosen_models(),
     }
     return job | {key: default | job.get(key, {}) for key, default in defaults.items()}
+
+
+def shaping_settings(settings: Settings) -> dict[str, Any]:
+    """Those that were changed and change a result, beside the models. A file by its content."""
+    changed = settings.model_dump(include=SHAPING, exclude_defaults=True)
+    return {
+        name: content_digest(value, "*")
+        if isinstance(value, Path) and value.exists()
+        else str(value)
+        for name, value in changed.items()
+    }
 
 
 def content_digest(source: Path, pattern: str | None = None) -> str:

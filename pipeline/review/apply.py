@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from pipeline.description import Cue, Description, Person, Scene, Slide, Speech
 from pipeline.export.edits import settle_edits
+from pipeline.export.summary import summary_of
 from pipeline.review.anchor import Anchor, Reviewable, find, items, nearby, subjects, words
 from pipeline.review.edit import Edit, new_item
 from pipeline.review.objects import follow_paragraph, forget_unseen, replace_in_alerts
@@ -22,8 +23,6 @@ from pipeline.review.wording import (
     without,
 )
 from pipeline.speech.names import holds_name
-from pipeline.tour.ranking import recap
-from pipeline.webinar.overview import overview
 
 _OWN = ("edited", "added")
 
@@ -36,11 +35,11 @@ def with_edits(automatic: Description, edits: Sequence[Edit]) -> tuple[Descripti
 
 def apply_edit(description: Description, edit: Edit) -> bool:
     """Changes `description`. Returns False if what the edit was made to is no longer there."""
-    counted = description.summary == _summary(description)
+    counted = description.summary == summary_of(description)
     things = [thing.model_copy() for scene in description.scenes for thing in scene.objects]
     matched = _apply(description, edit)
     if counted and edit.kind in ("person", "slide", "scene"):
-        description.summary = _summary(description)
+        description.summary = summary_of(description)
     elif description.kind == "tour" and edit.kind == "scene":
         forget_unseen(description, things)
     known = {None, *subjects(description)}
@@ -49,10 +48,6 @@ def apply_edit(description: Description, edit: Edit) -> bool:
     for kind in ("cue", "slide", "scene", "speech"):
         items(description, kind).sort(key=lambda item: item.start)
     return matched
-
-
-def _summary(description: Description) -> str:
-    return recap(description.scenes) if description.kind == "tour" else overview(description)
 
 
 def _apply(description: Description, edit: Edit) -> bool:

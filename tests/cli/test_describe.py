@@ -148,13 +148,22 @@ def test_a_result_from_before_an_option_existed_is_done_and_keeps_its_edits(run,
     run(*words)
     record = tmp_path / "talk" / "analysis" / "input.json"
     job = json.loads(record.read_text())
-    del job["options"]["stereo"], job["depth"], job["models"]["embedder"]
+    del job["options"]["stereo"], job["depth"], job["settings"], job["models"]["embedder"]
     record.write_text(json.dumps(job))
     edited = json.dumps(result(tmp_path / "talk") | {"summary": "Mine."})
     (tmp_path / "talk" / "description.json").write_text(edited)
     assert "Already described" in run(*words).stderr
     assert "was edited" in run(*words, "--stereo").stderr
     assert result(tmp_path / "talk")["summary"] == "Mine."
+
+
+def test_a_changed_settings_file_is_new_work(run, tmp_path, models, monkeypatch):
+    words = "describe", silence(tmp_path / "talk.m4a"), "--out", tmp_path, "--no-narration"
+    run(*words)
+    monkeypatch.setattr(models.settings, "pronunciations", tmp_path / "say.txt")
+    for text, skipped in [("", False), ("", True), ("# Ours.", False)]:
+        (tmp_path / "say.txt").write_text(text)
+        assert ("Already described" in run(*words).stderr) is skipped
 
 
 def files_in(folder):
