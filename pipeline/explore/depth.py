@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pipeline.description import Box
 from pipeline.media.picture import crop
 from pipeline.scene.boxes import grown
+from pipeline.scene.turning import turned
 from pipeline.work import Store, digest
 
 Map = NDArray[np.float32]
@@ -31,6 +32,13 @@ class Depth:
     closing: Map | None = None
     # Coarse, and without what the frame before did not show too, such as false matches.
     confirmed: Map | None = None
+
+    def turned(self, degrees: float) -> "Depth":
+        maps = {name: turned(values, degrees) for name, values in self.maps().items()}
+        return Depth(metric=self.metric, **maps)
+
+    def maps(self) -> dict[str, Map]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
     def of(self, where: Box | NDArray[np.bool_]) -> float | None:
         """The depth of what a box or mask holds, or None if too little of it is known."""
@@ -69,8 +77,7 @@ def from_inverse(inverse: Map, known: NDArray[np.bool_] | None = None) -> Depth 
 
 def keep_depth(store: Store, frame: str, depth: Depth) -> str:
     """The name follows the content, so a rerun with other depth spoils no earlier result."""
-    maps = {"values": depth.values, "closing": depth.closing, "confirmed": depth.confirmed}
-    small = {k: shrunk(v, STORED_SIDE).astype(np.float16) for k, v in maps.items() if v is not None}
+    small = {k: shrunk(v, STORED_SIDE).astype(np.float16) for k, v in depth.maps().items()}
     data = io.BytesIO()
     np.savez_compressed(data, metric=depth.metric, allow_pickle=False, **small)
     mark = digest(depth.metric, [values.tobytes() for values in small.values()])

@@ -16,7 +16,7 @@ Pose = NDArray[np.float32]
 # The misfit that is forgiven in each round, in sensor errors. What moves by itself drops out.
 ROUNDS = (16, 8, 4, 2, 1.5, 1, 1)
 # A freer guess must fit clearly better: a slight turn can explain away what moves at one side.
-BENEFIT = (1.12, 1.1, 1.0)
+BENEFIT = (1.17, 1.1, 1.0)
 
 
 def camera_motion(before: Map, now: Map) -> Pose:

@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline.description import Scene
+from pipeline.description import PHOTO, Scene
 from pipeline.errors import BadInput
 from pipeline.explore import rgbd
 from pipeline.explore.depth import Depth, keep_depth
@@ -21,8 +21,6 @@ from pipeline.options import Options
 from pipeline.scene.tracking import Step
 from pipeline.work import Work, digest, file_digest
 
-# Seconds that a photo of an album lasts.
-PHOTO = 5.0
 # Seconds before a key frame at which depth is read too, for its gradient.
 EARLIER = (0.2, 0.1)
 
@@ -41,6 +39,8 @@ class Gauge:
         self._photos: list[Path] = []
         if isinstance(source, Path):
             self._photos = photos_in(source) if source.is_dir() else [source]
+            if not self._photos:
+                raise BadInput("The folder holds no photos.")
         self._stereo = bool(self._recording.stereo if self._recording else options.stereo)
         self._files: list[Path] = []
         self._times: list[float] = []

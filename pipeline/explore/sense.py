@@ -66,7 +66,7 @@ def distances(
             found.append(Distance(guess, None))
             continue
         nearness = float(distance.from_metres(value * scale))
-        word = distance.in_words(nearness)
+        word = distance.in_words(nearness, depth.metric)
         if depth.metric:
             found.append(Distance(nearness, word, round(value, 2)))
         else:

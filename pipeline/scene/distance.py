@@ -5,13 +5,15 @@ The result is good for an order and for two words. It is never told in metres.
 """
 
 import math
+from collections.abc import Sequence
 from functools import cache
 from typing import Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.description import Box
+from pipeline.description import Box, SceneObject
+from pipeline.scene.boxes import overlap
 from pipeline.scene.lexicon import lexicon
 from pipeline.settings import Settings
 
@@ -22,7 +24,11 @@ Metres = TypeVar("Metres", float, NDArray[np.float32])
 
 # Nearness is 1 at the first and 0 at the second, and falls with the logarithm between them.
 NEAREST, FARTHEST = 0.5, 60.0
-NEAR, FAR = 3.0, 10.0
+NEAR, FAR = 3.0, 6.0
+# An estimate of a half-hidden thing is too long, so it must be well beyond that.
+SURELY_FAR = 15.0
+# Trees and buildings, which are taller than this, vary too much to be called near by their size.
+TALL = 4.0
 # What we believe before any cue. It lies between the words, so weak cues say nothing.
 USUAL: Cue = (math.log(5.5), 1.0)
 # The focal length of a common lens, in lengths of the picture's longer side.
@@ -45,13 +51,13 @@ def nearness(
 ) -> float:
     """From 0, far, to 1, near. `aspect` is the picture's width over its height.
 
-    `contact` is the seconds in which a walker would reach it, from `tracking.contact`.
+    `contact` is the seconds in which a walker would reach it, from `Tracker.contacts`.
     """
     entries = lexicon(settings or _defaults())
     entry = entries.get(label) or next((e for e in entries.values() if label in e.also), None)
     if entry is None or entry.height is None:
         # Its place in the picture gives an order, but a tower and a mug may stand alike: no word.
-        cues = [(float(np.interp(box[3], (HORIZON, 1), np.log([0.8 * FAR, 1.03 * NEAR]))), 0.8)]
+        cues = [(float(np.interp(box[3], (HORIZON, 1), np.log([8.0, 1.03 * NEAR]))), 0.8)]
     else:
         # In picture heights. A 360° picture's height is half a turn.
         focal = 1 / math.pi if panoramic else FOCAL * max(aspect, 1)
@@ -62,11 +68,25 @@ def nearness(
         whole = math.log(focal * entry.height / share)
         # What the edge cuts is larger than it shows, and so nearer, by an unknown amount.
         size = (whole - 0.5, 0.5) if is_cut(box, 1) else (whole, 0.35)
-        cues = [USUAL, size, *_by_ground(box, focal, panoramic)]
+        ground = _by_ground(box, focal, panoramic)
+        cues = [USUAL, size, *ground]
+        if entry.height > TALL:
+            mean, spread = _together([USUAL, (size[0], 0.9), *ground])
+            cues = [(max(mean, math.log(1.03 * NEAR)), spread)]
     if contact and not (entry and entry.moves):
-        cues.append((math.log(contact * WALKING_SPEED), 0.8))
-    means, spreads = zip(*cues, strict=True)
-    return float(from_metres(math.exp(np.average(means, weights=np.power(spreads, -2.0)))))
+        cues.append((math.log(contact * WALKING_SPEED), 0.6))
+    return float(from_metres(math.exp(_together(cues)[0])))
+
+
+def with_expansion(
+    thing: SceneObject, contacts: Sequence[tuple[Box, float]], settings: Settings, aspect: float
+) -> SceneObject:
+    """Its distance judged again, if it is one of the things that were seen to grow."""
+    seconds = next((seconds for box, seconds in contacts if overlap(box, thing.box) > 0.5), None)
+    if seconds is None or thing.backdrop:
+        return thing
+    near = nearness(thing.label, thing.box, settings, aspect=aspect, contact=seconds)
+    return thing.model_copy(update={"distance": in_words(near)})
 
 
 def from_metres(metres: Metres) -> Metres:
@@ -77,10 +97,10 @@ def to_metres(nearness: float) -> float:
     return float(FARTHEST * (NEAREST / FARTHEST) ** nearness)
 
 
-def in_words(nearness: float) -> Word | None:
+def in_words(nearness: float, measured: bool = False) -> Word | None:
     if nearness >= from_metres(NEAR):
         return "near"
-    return "far" if nearness <= from_metres(FAR) else None
+    return "far" if nearness <= from_metres(FAR if measured else SURELY_FAR) else None
 
 
 def is_cut(box: Box, axis: int) -> bool:
@@ -91,6 +111,12 @@ def is_cut(box: Box, axis: int) -> bool:
 @cache
 def _defaults() -> Settings:
     return Settings()
+
+
+def _together(cues: Sequence[Cue]) -> Cue:
+    means, spreads = zip(*cues, strict=True)
+    weights = np.power(spreads, -2.0)
+    return float(np.average(means, weights=weights)), float(weights.sum() ** -0.5)
 
 
 def _by_ground(box: Box, focal: float, panoramic: bool) -> list[Cue]:

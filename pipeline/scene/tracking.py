@@ -1,8 +1,9 @@
 """Follows things over time: ByteTrack joins detections, and optical flow bridges the gaps."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import count
 from types import SimpleNamespace
 from typing import Any, Protocol
 
@@ -111,6 +112,11 @@ class Tracker:
         """The steps that the last thumbnail added."""
         return [live.track.steps[-1] for live in self._live.values()]
 
+    def contacts(self) -> list[tuple[Box, float]]:
+        """What has just grown clearly faster than the scene, and the seconds to reach it."""
+        recent = [live.track.steps[-5:] for live in self._live.values()]
+        return [(steps[-1].box, seconds) for steps in recent if (seconds := _contact(steps))]
+
     def take_ended(self) -> list[Track]:
         """Hand over and forget the tracks that have ended, which keeps memory flat."""
         ended, self._ended = self._ended, []
@@ -183,13 +189,11 @@ def _vouched(live: _Live) -> Track:
     return live.track.model_copy(update={"steps": steps})
 
 
-def contact(track: Track, time: float) -> float | None:
-    """Seconds until it is reached, if it grew clearly faster than the scene around that time."""
-    pairs = [(a, b) for a, b in pairwise(track.steps) if abs(b.time - time) <= 2]
-    flows = [(b.own, b.scene) for _, b in pairs if b.own and b.scene]
-    if len(flows) < max(len(pairs), 3):
+def _contact(steps: Sequence[Step]) -> float | None:
+    flows = [(step.own, step.scene) for step in steps[1:] if step.own and step.scene]
+    if len(flows) < max(len(steps) - 1, 3):
         return None
     growth = sum(own.growth for own, _ in flows)
     if growth < 0.2 or sum(scene.growth for _, scene in flows) > 0.5 * growth:
         return None
-    return (pairs[-1][1].time - pairs[0][0].time) / growth
+    return (steps[-1].time - steps[0].time) / math.expm1(growth)

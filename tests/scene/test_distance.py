@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.scene.distance import from_metres, in_words, nearness, to_metres
+from pipeline.description import SceneObject
+from pipeline.scene.distance import from_metres, in_words, nearness, to_metres, with_expansion
+from pipeline.settings import Settings
 
 SHARES = st.floats(0, 1)
 BOXES = st.tuples(SHARES, SHARES, SHARES, SHARES).map(
@@ -20,6 +22,8 @@ ASPECTS = st.floats(0.3, 4)
         # Head and shoulders above a counter are short, but not far.
         ("person", (0.44, 0.3, 0.56, 0.45), None),
         ("building", (0.1, 0.0, 0.9, 1.0), None),
+        ("building", (0.1, 0.05, 0.9, 0.9), None),
+        ("building", (0.4, 0.35, 0.6, 0.45), "far"),
     ],
 )
 def test_words(label, box, word):
@@ -48,6 +52,14 @@ def test_quick_growth_brings_a_still_thing_nearer_but_says_nothing_of_one_that_m
     box = (0.4, 0.4, 0.6, 0.6)
     assert nearness("bench", box, contact=1.5) > nearness("bench", box)
     assert nearness("car", box, contact=1.5) == nearness("car", box)
+
+
+def test_only_the_thing_that_grew_is_judged_again():
+    bench = SceneObject(
+        id="1", label="bench", box=(0.3, 0.5, 0.7, 0.87), direction="ahead", score=1
+    )
+    found = [with_expansion(bench, [(b, 1)], Settings(), 16 / 9) for b in (bench.box, (0, 0, 1, 1))]
+    assert [thing.distance for thing in found] == ["near", None]
 
 
 @given(SHARES)

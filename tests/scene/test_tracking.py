@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.scene import boxes
-from pipeline.scene.tracking import Tracker, contact
+from pipeline.scene.tracking import Tracker
 from tests.scene.street import seen, shot, standing, track
 
 BOX = standing(0.3, 0.5)
@@ -77,10 +77,15 @@ def test_each_detection_is_one_step_of_one_track(frames):
 
 
 def test_contact_comes_from_growth_that_the_scene_does_not_share():
-    (neared,) = track(lambda time: shot(standing(0.5, 2 / (8 - time))), 4)
-    (zoomed,) = track(lambda time: shot(standing(0.5, 2 / (8 - time)), 8 / (8 - time)), 4)
-    assert contact(neared, 2) == pytest.approx(6, rel=0.2)
-    assert contact(zoomed, 2) is None
+    def contacts(zoom):
+        tracker = Tracker()
+        for time in np.arange(0, 4.1, 0.5):
+            grey, box = shot(standing(0.5, 2 / (8 - time)), (8 / (8 - time)) ** zoom)
+            tracker.add(time, grey, None if time else [seen(box)])
+        return [seconds for _, seconds in tracker.contacts()]
+
+    assert contacts(zoom=False) == [pytest.approx(4, rel=0.2)]
+    assert contacts(zoom=True) == []
 
 
 def test_starting_a_tracker_prints_nothing_and_leaves_the_process_as_it_was(tmp_path):
