@@ -12,6 +12,7 @@ from pipeline.description import Box
 from pipeline.media.picture import Pixels
 from pipeline.models.catalogue import fetch
 from pipeline.models.device import Device
+from pipeline.models.weights import load_model
 from pipeline.settings import Settings
 
 # For each cell of a square grid over the picture, the log odds that it is inside.
@@ -32,8 +33,7 @@ class Outliner:
         config.vision_config.backbone_feature_sizes = [[SIDE // step] * 2 for step in (4, 8, 16)]
         self.device = device
         self.processor = AutoImageProcessor.from_pretrained(folder)
-        model = Sam2Model.from_pretrained(folder, config=config, dtype=device.dtype)
-        self.model = model.to(device.name).eval()
+        self.model = load_model(Sam2Model, folder, device, config=config)
 
     def look(self, pixels: Pixels) -> "Outlines":
         return Outlines(self, pixels)

@@ -9,6 +9,7 @@ from transformers import AutoImageProcessor, AutoModel
 from pipeline.media.picture import Pixels
 from pipeline.models.catalogue import fetch
 from pipeline.models.device import Device
+from pipeline.models.weights import load_model
 from pipeline.settings import Settings
 
 # No setting, since pipeline/explore/surfaces.json is fitted to this model's vectors.
@@ -23,7 +24,7 @@ class Patches:
         self._processor = AutoImageProcessor.from_pretrained(
             folder, do_resize=False, do_center_crop=False
         )
-        self._model = AutoModel.from_pretrained(folder, dtype=device.dtype).to(device.name).eval()
+        self._model = load_model(AutoModel, folder, device)
 
     @torch.inference_mode()
     def embed_regions(self, pixels: Pixels, masks: NDArray[np.bool_]) -> NDArray[np.float32]:

@@ -1,10 +1,11 @@
 """Retells the noun phrases of a draft, keeping only what passes its check."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
-
-from spacy.tokens import Doc, Token
+from typing import TYPE_CHECKING
 
 from pipeline.paragraph.details import COLOURS, SCENE_WORDS, Details
 from pipeline.paragraph.filters import names_person
@@ -13,10 +14,13 @@ from pipeline.paragraph.words import WORDS, article, number
 from pipeline.scene.things import ALWAYS_PLURAL, SYNONYMS, class_of, plural
 from pipeline.scene.vocabulary import CLOTHES, PLACES, THINGS
 
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
 _LISTED = {*THINGS, *CLOTHES, *PLACES, *SYNONYMS, *SCENE_WORDS["sights"]}
-_ALIKE = {"wood": "wooden", "steel": "metal", "tile": "tiled"}
+ALIKE = {"wood": "wooden", "steel": "metal", "tile": "tiled", "bricks": "brick"}
 # A detector's class is wider than its name.
-_SAID_AS = {"dining table": "table", "sports ball": "ball", "tv": "monitor or TV", "handbag": "bag"}
+SAID_AS = {"dining table": "table", "sports ball": "ball", "tv": "monitor or TV", "handbag": "bag"}
 # The detector is no judge of a larger number.
 MOST_COUNTED = 5
 
@@ -31,11 +35,15 @@ class Mention:
     plural: bool
     chance: float
     worn: bool = False
+    # It takes no "a".
+    mass: bool = False
     amount: str = ""
     adjective: str = ""
     # What follows it, such as "with a cake", and the things in that.
     tail: str = ""
-    within: tuple["Mention", ...] = ()
+    within: tuple[Mention, ...] = ()
+    # Where all of its kind are, if the detector has no class for it.
+    side: str = ""
 
     @property
     def key(self) -> str:
@@ -59,7 +67,7 @@ class Mention:
             text = f"the {text}"
         elif self.amount:
             text = f"{self.amount} {text}"
-        elif not self.plural and not uncounted:
+        elif not (self.plural or uncounted or self.mass):
             text = article(text)
         return f"{text} {self.tail}".strip()
 
@@ -79,7 +87,7 @@ class Mentions:
             return "person"
         name, kinds = lemma, self._models.grammar.kinds
         if noun.i and (before := noun.nbor(-1)).is_alpha and not _is_proper(before):
-            pair, word = f"{before.lower_} {lemma}", _ALIKE.get(before.lower_, before.lower_)
+            pair, word = f"{before.lower_} {lemma}", ALIKE.get(before.lower_, before.lower_)
             describes = SHADES.get(word, word) in COLOURS or word in SCENE_WORDS["materials"]
             named = word in _LISTED or lemma in SCENE_WORDS["events"]
             joined = before.dep_ == "compound" and before.head == noun and named
@@ -132,7 +140,7 @@ class Mentions:
 
     def detected(self, label: str, chance: float) -> Mention:
         """A class of the detector that no draft named."""
-        name = _SAID_AS.get(label, label)
+        name = SAID_AS.get(label, label)
         if label in (*ALWAYS_PLURAL, "broccoli"):
             return Mention(name, name, label, label in ALWAYS_PLURAL, chance)
         names = " or ".join(map(plural, name.split(" or ")))
@@ -153,7 +161,7 @@ class Mentions:
             and self._details.coloured(thing.name, colours, regions)
         ):
             return " and ".join(colours)
-        for material in (_ALIKE.get(word, word) for word in words):
+        for material in (ALIKE.get(word, word) for word in words):
             listed = material in SCENE_WORDS["materials"]
             if listed and self._details.made_of(thing.name, material, regions):
                 return material

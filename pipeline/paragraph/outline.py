@@ -1,6 +1,6 @@
 """What a scene's paragraph has said so far, so that it says each thing once and in its place."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from pipeline.paragraph.details import SCENE_WORDS
@@ -105,11 +105,13 @@ class Outline:
         listing.items += [thing.worded(known=False) for thing in things]
         self._note(joined(Part("things", with_tails(things)), place))
 
-    def waiting(self, place: str) -> list[Mention]:
+    def waiting(
+        self, place: str, wanted: Callable[[Mention], bool] = lambda thing: True
+    ) -> list[Mention]:
         """Those that no sentence has named. They now count as said."""
         found: list[Mention] = []
         for thing in self._waiting[place]:
-            if self.is_news(thing) and len(found) < MOST_LISTED:
+            if wanted(thing) and self.is_news(thing) and len(found) < MOST_LISTED:
                 found.append(thing)
                 self._note(Part(things=with_tails([thing])))
         return found

@@ -14,6 +14,8 @@ from pipeline.models.roles import Models
 from pipeline.paragraph.thresholds import Thresholds
 from pipeline.paragraph.words import article
 from pipeline.scene import boxes
+from pipeline.scene.lexicon import lexicon
+from pipeline.scene.sights import Sight
 from pipeline.scene.things import SYNONYMS
 from pipeline.scene.vocabulary import THINGS, ranks
 
@@ -31,6 +33,7 @@ TILES: list[Box] = [
 DETECTABLE = {"captioner": 0.3, "detector": 0.3, "closer": 0.55, "bias": 0.3}
 OTHER = {"captioner": 0.54, "rank": -0.54, "bias": 2.36}
 COUNTED = 0.8
+SCREENS = ("tv", "laptop", "cell phone")
 
 
 def separate(detections: Sequence[Detection], least: float) -> list[Detection]:
@@ -42,20 +45,50 @@ def separate(detections: Sequence[Detection], least: float) -> list[Detection]:
     return kept
 
 
+def really_there(
+    detections: Sequence[Detection], sights: Sequence[Sight], models: Models
+) -> list[Detection]:
+    """Less what a painting, statue or screen only shows."""
+    entries = lexicon(models.settings)
+    depicts = [entries[s.label].depicts if s.label in entries else None for s in sights]
+    plain = [sight.box for sight, kind in zip(sights, depicts, strict=True) if not kind]
+    likenesses = [
+        sight.box
+        for sight, kind in zip(sights, depicts, strict=True)
+        # A screenshot of a call is itself taken for a screen.
+        if kind == "art" or (kind and boxes.area(sight.box) < 0.7)
+    ]
+    return [
+        found
+        for found in detections
+        if found.label in SCREENS
+        or all(boxes.inside(found.box, box) < 0.8 for box in likenesses)
+        or any(boxes.overlap(found.box, box) > 0.5 for box in plain)
+    ]
+
+
 class Evidence:
     """What the models make of one picture. Nothing is asked twice."""
 
     def __init__(
-        self, pixels: Pixels, detections: Sequence[Detection], models: Models, limits: Thresholds
+        self,
+        pixels: Pixels,
+        detections: Sequence[Detection],
+        models: Models,
+        limits: Thresholds,
+        sights: Sequence[Sight] = (),
+        closer: int = CLOSER,
     ) -> None:
-        self.pixels, self.detections, self.models, self.limits = pixels, detections, models, limits
+        self.pixels, self.models, self.limits, self.sights = pixels, models, limits, sights
+        self.detections, self._side = really_there(detections, sights, models), closer
         self.view = models.captioner.look(pixels)
         self._answers: dict[str, float] = {}
         self._vectors: dict[Box, NDArray[np.float32]] = {}
 
     @cached_property
     def _closer(self) -> list[Detection]:
-        return self.models.detector.detect(self.pixels, CLOSER)
+        found = self.models.detector.detect(self.pixels, self._side)
+        return really_there(found, self.sights, self.models)
 
     def agrees(self, questions: Sequence[str]) -> list[float]:
         if new := [text for text in dict.fromkeys(questions) if text not in self._answers]:

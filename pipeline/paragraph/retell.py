@@ -1,16 +1,20 @@
 """Retells a draft's sentences from their checked parts. What is not understood is left out."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-
-from spacy.tokens import Doc, Token
+from typing import TYPE_CHECKING
 
 from pipeline.paragraph.details import SCENE_WORDS, Details
 from pipeline.paragraph.mentions import Mention, Mentions, children, doubted
 from pipeline.paragraph.outline import BACKGROUND, Outline, Part, joined, with_tails
 from pipeline.paragraph.words import listed
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
 
 _PRONOUNS = {"man": "he", "boy": "he", "woman": "she", "girl": "she"}
 _WHERE = ("on ", "in ", "at ", "near ", "behind ", "next to ", "under ", "above ")
@@ -131,6 +135,9 @@ class Reteller:
         if who.label == "person":
             clothes = self._wearing(children(verb, "dobj"), replace(who, plural=many))
             return joined(be, clothes) if clothes else None
+        # Every elephant has a trunk.
+        if who.label in SCENE_WORDS["animals"]:
+            return None
         owned = [thing for noun in children(verb, "dobj") for thing in self._things(noun, who)]
         owned = [thing for thing in owned if self._outline.is_news(thing) and not thing.worn]
         owned = [thing for thing in owned if thing.label not in ("person", *SCENE_WORDS["animals"])]

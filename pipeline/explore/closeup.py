@@ -1,0 +1,196 @@
+"""One object, described from its crop. Each claim passes the checks of the other paragraphs."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+
+import cv2
+import numpy as np
+
+from pipeline.explore.outlines import Mask
+from pipeline.explore.tapmap import Region, TapMap
+from pipeline.media.picture import Pixels, crop
+from pipeline.models.captioner import Prompt, View
+from pipeline.models.detector import Detection
+from pipeline.models.roles import Models
+from pipeline.paragraph import classifiers
+from pipeline.paragraph.clothing import clothing
+from pipeline.paragraph.dense import dense_captions
+from pipeline.paragraph.details import COLOURS, SCENE_WORDS, Details
+from pipeline.paragraph.mentions import ALIKE, Mention, Mentions
+from pipeline.paragraph.outline import BACKGROUND, Outline, Part
+from pipeline.paragraph.phrases import SHADES, phrases
+from pipeline.paragraph.portrait import Portrait
+from pipeline.paragraph.presence import Evidence
+from pipeline.paragraph.prose import plain_sentences
+from pipeline.paragraph.retell import Reteller
+from pipeline.paragraph.scene import SIDES, drafted
+from pipeline.paragraph.subject import Sighting, Subject
+from pipeline.paragraph.surroundings import activity
+from pipeline.paragraph.thresholds import Thresholds
+from pipeline.paragraph.words import listed, sentence
+from pipeline.scene import boxes
+from pipeline.scene.colours import colour_shares
+from pipeline.scene.figures import find_figures
+from pipeline.scene.lexicon import lexicon
+from pipeline.scene.things import ALWAYS_PLURAL, SYNONYMS
+
+_PROMPTS = tomllib.loads((files(__package__) / "closeup.toml").read_text(encoding="utf-8"))
+# With fewer pixels along its longer side, the models would make things up.
+SMALLEST, SMALLEST_PERSON = 40, 80
+# The share of an object's own pixels that must hold a colour, alone or with a second one.
+ONE_COLOUR, TWO_COLOURS = 0.3, 0.15
+# A crop is the closer look already, so the detector's second pass need not be large.
+SECOND_PASS = 416
+READ, MOST_LINES = 0.95, 8
+NOTHING_MORE = "Nothing more is sure."
+
+
+def describe_region(
+    pixels: Pixels, found: TapMap, region: Region, models: Models, gender_words: bool = False
+) -> str:
+    if region.kind == "text":
+        return f"Text: {region.label}"
+    cells = found.region_grid.cells()
+    others = [r.id for r in found.regions if r.label == region.label and r.id != region.id]
+    alone = _without(pixels, np.isin(cells, others))
+    size = max(crop(pixels, region.box).shape[:2])
+    if size < (SMALLEST_PERSON if region.label == "person" else SMALLEST):
+        name = _mention(region, models).worded(known=False)
+        return f"{_placed(name, region)} Too small in the picture to say more."
+    if region.label == "person":
+        return _person(alone, region, models, gender_words)
+    return _thing(alone, cells == region.id, region, models, gender_words)
+
+
+def _without(pixels: Pixels, mask: Mask) -> Pixels:
+    """Others of its kind are greyed out, or one person would be given another's hat."""
+    return np.where(_fitted(mask, pixels)[..., None], np.uint8(128), pixels)
+
+
+def _fitted(mask: Mask, pixels: Pixels) -> Mask:
+    return cv2.resize(mask.astype(np.uint8), pixels.shape[1::-1]) > 0
+
+
+def _placed(name: str, region: Region) -> str:
+    wide = region.box[2] - region.box[0] > 0.6
+    side = "" if wide or region.kind == "surface" else f" {SIDES[region.direction]}"
+    distance = {"near": ", near", "far": ", far away", None: ""}[region.distance]
+    return sentence(f"{name}{side}{distance}")
+
+
+def _mention(region: Region, models: Models, adjective: str = "") -> Mention:
+    name, entry = region.label, lexicon(models.settings).get(region.label)
+    mass = name in ALWAYS_PLURAL or bool(entry and entry.plural == name and name not in SYNONYMS)
+    label = SYNONYMS.get(name)
+    return Mention(name, name, label, False, region.score, mass=mass, adjective=adjective)
+
+
+class _Glanced(Subject):
+    """The captioner looks once, at the whole person, where a portrait takes four looks."""
+
+    def view(self, region: str) -> View:
+        return super().view("body")
+
+    @property
+    def sides(self) -> list[str]:
+        return []
+
+
+def _person(pixels: Pixels, region: Region, models: Models, gender_words: bool) -> str:
+    [figure] = find_figures(pixels, [Detection("person", region.box, 1)])
+    subject = _Glanced([Sighting(pixels, figure)], models)
+    captions = dense_captions(subject, ("head", "body"))
+    body = [caption for caption in captions if caption.region == "body"]
+    claims = [
+        *classifiers.traits(captions, subject, gender_words),
+        *clothing([found for c in body for found in phrases(c.text, models)], subject),
+        *activity(body, subject),
+    ]
+    if not claims:
+        return f"{_placed('a person', region)} {NOTHING_MORE}"
+    portrait = Portrait(claims=claims, sentences=plain_sentences(claims))
+    return " ".join(portrait.worded(where=SIDES[region.direction]))
+
+
+def _thing(pixels: Pixels, mask: Mask, region: Region, models: Models, gender_words: bool) -> str:
+    entry = lexicon(models.settings).get(region.label)
+    art = bool(entry and entry.depicts == "art")
+    frame = boxes.grown(region.box, 0 if art else 0.15)
+    part = crop(pixels, frame)
+    # What a screen or a mirror shows would be told as if it were there.
+    looks_only = region.kind == "surface" or (entry and entry.depicts)
+    kind = "artwork" if art else "" if looks_only else "thing"
+    detections = models.detector.detect(part, 512) if kind else []
+    evidence = Evidence(part, detections, models, Thresholds(), closer=SECOND_PASS)
+    details = Details(evidence)
+    asked = [_PROMPTS["colour"], _PROMPTS["material"], *_PROMPTS.get(kind, [])]
+    prompts = [Prompt(*(text.format(name=region.label) for text in pair)) for pair in asked]
+    answers = evidence.view.complete(prompts, _PROMPTS["tokens"])
+    own = crop(pixels, frame)[crop(_fitted(mask, pixels), frame)]  # type: ignore[arg-type]
+    colour = "" if entry and entry.depicts else _colour(answers[0].text, region, own, details)
+    material = (
+        _material(answers[1].text, region, details) if entry and "material" in entry.told else ""
+    )
+    thing = _mention(region, models, f"{colour} {material}".strip())
+    drafts = drafted(prompts[2:], answers[2:], models)
+    mentions, outline = Mentions(details, gender_words), Outline()
+    names = (mentions.name_of(w) for draft in drafts for w in draft if w.dep_ != "compound")
+    evidence.captioner_sees(list(filter(None, names)))
+    outline.state(Part(thing.worded(known=False), (thing,)))
+    teller = Reteller(details, mentions, outline)
+    for draft in drafts:
+        teller.retell(next(draft.sents).root)
+    more = outline.sentences()[1:]
+    if art:
+        more = _shown(more, outline)
+    else:
+        # The crop's other things have regions of their own.
+        more = [text for text in more if re.search(rf"\b[Tt]he {re.escape(thing.noun)}\b", text)]
+    if entry and (entry.text or entry.depicts == "picture" or region.label == "book"):
+        more += _written(part, models)
+    name = re.sub(r"^the ", "", thing.worded(known=False))
+    return " ".join([_placed(name, region), *(more or [NOTHING_MORE] * (not thing.adjective))])
+
+
+def _colour(answer: str, region: Region, own: Pixels, details: Details) -> str:
+    """One that the captioner names, the checker finds likely and the mask's own pixels hold."""
+    words = [SHADES.get(word, word) for word in re.findall(r"[a-z]+", answer.lower())]
+    said = list(dict.fromkeys(word for word in words if word in COLOURS))[:2]
+    if not said or not len(own) or region.label in SCENE_WORDS["colourless"]:
+        return ""
+    # Laid out as a picture of the size that is measured, so that no two pixels are blended.
+    sample = own[np.linspace(0, len(own) - 1, 64 * 64).astype(int)].reshape(64, 64, 3)
+    shares = colour_shares(sample)
+    for colours, least in ((said, TWO_COLOURS if said[1:] else ONE_COLOUR), (said[:1], ONE_COLOUR)):
+        held = all(shares[colour] >= least for colour in colours)
+        if held and details.coloured(region.label, colours, [boxes.WHOLE]):
+            return " and ".join(colours)
+    return ""
+
+
+def _material(answer: str, region: Region, details: Details) -> str:
+    said = [ALIKE.get(word, word) for word in re.findall(r"[a-z]+", answer.lower())]
+    material = next((word for word in said if word in SCENE_WORDS["materials"]), "")
+    sure = material and details.made_of(region.label, material, [boxes.WHOLE])
+    return material if sure and material not in region.label else ""
+
+
+def _shown(sentences: Sequence[str], outline: Outline) -> list[str]:
+    """Worded so that nobody takes what is painted for what is there."""
+    things = [*outline.waiting(""), *outline.waiting(BACKGROUND)]
+    told = [f"In the artwork, {text[0].lower()}{text[1:]}" for text in sentences[:1]]
+    told += sentences[1:]
+    if things:
+        names = listed([thing.worded(known=False) for thing in things])
+        told.append(f"It {'also ' if told else ''}shows {names}.")
+    return told
+
+
+def _written(pixels: Pixels, models: Models) -> list[str]:
+    lines = models.reader.read(pixels)
+    sure = [line.text for line in lines if line.confidence >= READ and len(line.text) > 1]
+    whole = len(sure) == len(lines) <= MOST_LINES
+    opening = "It reads" if whole else "Part of it reads"
+    return [sentence(f"{opening}: {' '.join(sure[:MOST_LINES])}")] if sure else []
