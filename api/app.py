@@ -20,9 +20,11 @@ from api.routes import (
     explore,
     finder,
     listening,
+    moments,
     recordings,
     results,
     shares,
+    tags,
     uploads,
 )
 from pipeline.settings import Settings
@@ -37,6 +39,8 @@ API_ROUTERS = [
     evaluations.router,
     edits.router,
     listening.router,
+    moments.router,
+    tags.router,
     shares.router,
     explore.router,
     finder.router,

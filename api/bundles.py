@@ -9,6 +9,8 @@ from itertools import count
 from pathvalidate import sanitize_filename
 from zipstream import ZipStream
 
+from api.results import tagged_files
+from storage.archive import Archive
 from storage.files import Files, chunks
 from storage.recordings import Recording
 
@@ -41,15 +43,19 @@ def status_csv(recordings: list[Recording]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def zip_of(files: Files, recordings: list[Recording]) -> ZipStream:
+def zip_of(archive: Archive, recordings: list[Recording]) -> ZipStream:
     """Streamed and not compressed, so that its length is known and it needs no disk."""
     stream = ZipStream(sized=True)
     stream.add(status_csv(recordings), STATUS_FILE)
     for recording, folder in _with_folders(recordings):
         if result := recording.result:
+            tagged = tagged_files(archive, recording) if result.kind == "tour" else {}
             for name, size in result.files.items():
-                content = stored_content(files, f"{result.folder}/{name}", size)
-                stream.add(content, f"{folder}/{name}", size=size)
+                if name in tagged:
+                    stream.add(tagged[name].encode(), f"{folder}/{name}")
+                else:
+                    content = stored_content(archive.files, f"{result.folder}/{name}", size)
+                    stream.add(content, f"{folder}/{name}", size=size)
     return stream
 
 

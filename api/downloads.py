@@ -1,9 +1,11 @@
 """Stored files as responses, with Range, from a folder and from S3 alike."""
 
+import io
 import mimetypes
 import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from fastapi import HTTPException, Request, Response
@@ -51,11 +53,28 @@ def send_file(
     size = files.size(key)
     if size is None:
         raise HTTPException(404, "There is no such file.")
+    return _send(request, lambda: files.open(key), size, digest(key, size), name, content_type)
+
+
+def send_text(request: Request, text: str, name: str) -> Response:
+    """A file that is written for this request."""
+    data = text.encode()
+    return _send(request, lambda: io.BytesIO(data), len(data), digest(text), name, None)
+
+
+def _send(
+    request: Request,
+    opened: Callable[[], BinaryIO],
+    size: int,
+    version: str,
+    name: str,
+    content_type: str | None,
+) -> Response:
     headers = {
         "Accept-Ranges": "bytes",
         "Cache-Control": "private, no-cache",
         "Content-Security-Policy": _INERT,
-        "ETag": f'"{digest(key, size)}"',
+        "ETag": f'"{version}"',
         **disposition(name, "inline"),
     }
     if request.headers.get("If-None-Match") == headers["ETag"]:
@@ -66,7 +85,7 @@ def send_file(
     headers["Content-Length"] = str(end - start)
     if span:
         headers["Content-Range"] = f"bytes {start}-{end - 1}/{size}"
-    body = iter(()) if request.method == "HEAD" else chunks(files.open(key), start, end)
+    body = iter(()) if request.method == "HEAD" else chunks(opened(), start, end)
     return StreamingResponse(body, 206 if span else 200, headers, content_type or media_type(name))
 
 

@@ -27,6 +27,9 @@ class Inspector:
     async def duration(self, path: Path) -> float:
         return await self._apart(_duration, path, self._settings)
 
+    async def sound_length(self, path: Path) -> float:
+        return await self._apart(_sound_length, path, self._settings)
+
     async def check_attachment(self, path: Path, kind: str) -> None:
         await self._apart(_read_attachment, path, kind)
 
@@ -49,6 +52,14 @@ def _duration(path: Path, settings: Settings) -> float:
         read_picture(path)
         return 0.0
     return probe(path, settings).duration
+
+
+def _sound_length(path: Path, settings: Settings) -> float:
+    from pipeline.media.recording import probe
+
+    if not (recording := probe(path, settings)).sounds:
+        raise BadInput("The file has no sound.")
+    return recording.duration
 
 
 def _read_attachment(path: Path, kind: str) -> None:

@@ -10,8 +10,8 @@ from fastapi import HTTPException
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
+from api.results import current_result, read_description
 from api.routes.recordings import changing
-from api.routes.results import current_result, read_description
 from pipeline.description import Cue
 from pipeline.options import Detail, Options
 from pipeline.settings import Settings
@@ -70,7 +70,7 @@ async def cues_at_level(archive: Archive, recording: Recording, detail: Detail) 
 
 
 def planned_level(archive: Archive, recording: Recording, detail: Detail) -> list[Cue] | None:
-    job = _job(archive, job_id(recording, "level", _level(recording, detail)))
+    job = find_job(archive, job_id(recording, "level", _level(recording, detail)))
     return _cues(job) if job and job.status == "complete" else None
 
 
@@ -80,7 +80,7 @@ async def finished(archive: Archive, job: jobs.Job) -> jobs.Job:
         if time.monotonic() > deadline:
             raise HTTPException(503, "It is still being made. Try again.", {"Retry-After": "5"})
         await anyio.sleep(_POLL_SECONDS)
-        if (latest := await run_in_threadpool(_job, archive, job.id)) is None:
+        if (latest := await run_in_threadpool(find_job, archive, job.id)) is None:
             raise HTTPException(404, "There is no such recording.")
         job = latest
     if job.status != "complete":
@@ -101,8 +101,8 @@ def request_export(archive: Archive, recording: Recording, name: Export) -> list
 
 def render_state(archive: Archive, recording: Recording) -> State:
     """Of the narration after the last edit."""
-    job = _job(archive, job_id(recording, RENDER))
-    state = _state(job)
+    job = find_job(archive, job_id(recording, RENDER))
+    state = job_state(job)
     # A failure is past once a later run has given a result.
     past = job and job.finished and job.finished < current_result(recording).created
     return State(status="ready", share=1) if past or state.status == "absent" else state
@@ -116,7 +116,9 @@ class _Part:
 
     def state(self) -> State:
         return (
-            State(status="ready", share=1) if self.ready else _state(_job(self._archive, self._job))
+            State(status="ready", share=1)
+            if self.ready
+            else job_state(find_job(self._archive, self._job))
         )
 
 
@@ -141,7 +143,7 @@ def _parts(archive: Archive, recording: Recording, name: Export) -> list[_Part]:
                 return job
             return request_render(archive, session, current, video=video)
 
-    job = _job(archive, job_id(recording, RENDER))
+    job = find_job(archive, job_id(recording, RENDER))
     asked = job and (job.payload["video"] or not video or options_of(recording).video)
     return [_Part(archive, job.id if job and asked else "", name in result.files, ask)]
 
@@ -178,7 +180,7 @@ def _request_voice(
         return request(session, current, "speak", subject, payload, effort=effort)
 
 
-def _state(job: jobs.Job | None) -> State:
+def job_state(job: jobs.Job | None) -> State:
     if job is not None and job.status in jobs.ACTIVE:
         return State(status="making", share=job.stages.get(job.stage or "", 0))
     if job is not None and job.status == "failed":
@@ -186,7 +188,7 @@ def _state(job: jobs.Job | None) -> State:
     return State(status="absent")
 
 
-def _job(archive: Archive, job: str) -> jobs.Job | None:
+def find_job(archive: Archive, job: str) -> jobs.Job | None:
     with archive.database.read() as session:
         return session.get(jobs.Job, job)
 

@@ -123,6 +123,12 @@ def list_recordings(
     return list(session.scalars(newest_first.limit(limit)))
 
 
+def list_tours(session: Session, owner_id: str, limit: int | None = None) -> list[Recording]:
+    """Newest first."""
+    found = select(Recording).filter_by(owner_id=owner_id).where(Recording.result.has(kind="tour"))
+    return list(session.scalars(found.order_by(Recording.created.desc()).limit(limit)))
+
+
 def attach(session: Session, to: Recording | Upload, kind: str, suffix: str, data: bytes) -> bool:
     """Returns whether this changed anything."""
     holder = {"recording_id" if isinstance(to, Recording) else "upload_id": to.id}

@@ -27,6 +27,11 @@ class Share(Base):
     # Ids of the tags that it gives: those that its owner was told of, and no later one.
     tags: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
 
+    @property
+    def clip(self) -> str:
+        """The file that a link to chosen moments plays."""
+        return f"recordings/{self.recording_id}/analysis/excerpts/{self.id}.mp4"
+
 
 def add_share(session: Session, share: Share) -> str:
     """Returns the secret, which cannot be had again."""

@@ -30,6 +30,9 @@ KINDS = {
     "level": Kind("interactive", Lazy("worker.listening:plan_level")),
     "speak": Kind("interactive", Lazy("worker.listening:speak")),
     "playable": Kind("interactive", Lazy("worker.listening:make_playable")),
+    "tag": Kind("interactive", Lazy("worker.tags:sound_tag")),
+    "excerpt": Kind("interactive", Lazy("worker.excerpts:cut_excerpt")),
+    "recall": Kind("interactive", Lazy("worker.recall:recall")),
     "explore": Kind("interactive", Lazy("worker.explore:explore")),
     "find": Kind("interactive", Lazy("worker.finder:find")),
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from pipeline.description import Description
-from pipeline.errors import BadInput, Cancelled, SightsayError
+from pipeline.errors import BadInput, Cancelled, ModelUnavailable, SightsayError
 from pipeline.options import Options
 from pipeline.review.apply import with_edits
 from pipeline.review.edit import Edit
@@ -18,6 +18,7 @@ from storage.edits import list_edits, mark_matches
 from storage.recordings import Recording, replace_result
 from storage.results import Result
 from worker.playback import note_formats
+from worker.recall import learn
 from worker.run import Run, patiently
 
 
@@ -35,6 +36,10 @@ def describe_recording(run: Run) -> None:
         automatic.title = recording.title
         if automatic.kind != "picture":
             note_formats(source, run.models, work)
+        if automatic.kind == "tour":
+            # So that the first question need not wait for every tour. It makes up for this one.
+            with suppress(ModelUnavailable):
+                learn(run, recording, automatic)
         while True:
             with suppress(Outdated):
                 return _publish_with_edits(run, recording, source, automatic, work)

@@ -22,4 +22,5 @@ class Lazy:
 class Stages:
     describe: Callable[..., Description] = Lazy("pipeline.describe:describe")
     render: Callable[..., Description] = Lazy("pipeline.export.render:render")
+    embed: Callable[..., Any] = Lazy("pipeline.tour.recall:embed")
     predict_sip: Callable[..., Iterator[Any]] = Lazy("pipeline.evaluation.predict:predict_sip")

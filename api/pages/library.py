@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from api.access import TheArchive
 from api.pages.rendering import go, page
 from api.pages.visitors import MyCollection, Posted, SignedIn, typed, validated
+from api.recall import recollect
 from api.routes import collections
 from api.routes.recordings import list_recordings
 from api.routes.results import search_recordings
@@ -38,6 +39,14 @@ def search(
 ) -> Response:
     hits = search_recordings(archive, user, q, _PAGE, cursor)
     return page(request, "search.html", q=q, hits=hits)
+
+
+@router.get("/recall")
+async def recall(
+    request: Request, user: SignedIn, q: Annotated[str, Query(max_length=200)] = ""
+) -> Response:
+    found = await recollect(request, user, q) if q.strip() else None
+    return page(request, "recall.html", q=q, found=found)
 
 
 @router.get("/collections/{collection_id}")

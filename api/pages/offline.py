@@ -9,7 +9,7 @@ from api.downloads import disposition
 from api.making import clips_of, options_of
 from api.pages.programme import player_context
 from api.pages.rendering import STATIC, render
-from api.routes.results import current_result, read_description
+from api.results import current_result, read_description
 from storage.archive import Archive
 from storage.recordings import Recording
 from worker.playback import clip_name, playable_key, read_formats

@@ -12,10 +12,11 @@ from api.downloads import send_file, source_type
 from api.making import Export
 from api.pages.programme import cue_list, player_context, programme, speakable
 from api.pages.rendering import go, page
+from api.pages.replay import listening, tour_context
 from api.pages.visitors import Viewed, Viewing
 from api.pages.wording import WORDS
+from api.results import current_result, read_description, send_result_file
 from api.routes.listening import send_export
-from api.routes.results import current_result, read_description
 from pipeline.description import Description
 from pipeline.options import Detail
 from storage.archive import Archive
@@ -38,9 +39,15 @@ def player_page(
         if viewing.share is None:
             return go(f"{viewing.base}/status")
         return page(request, "unready.html", status_word=recording.job.status)
-    description = read_description(archive, recording)
-    context = {
-        **player_context(description, recording.id, making.options_of(recording).detail),
+    if recording.result.kind == "tour":
+        template, context = "tour.html", tour_context(listening(request, archive, viewing), t)
+    else:
+        description, detail = (
+            read_description(archive, recording),
+            making.options_of(recording).detail,
+        )
+        template, context = "player.html", player_context(description, recording.id, detail)
+    context |= {
         "recording": recording,
         "base": viewing.base,
         "back": viewing.share and viewing.share.collection_id and viewing.base.rpartition("/")[0],
@@ -48,11 +55,11 @@ def player_page(
         "narration": making.render_state(archive, recording),
         "start": t,
     }
-    if description.kind == "picture":
-        return page(request, "picture.html", frame=_frame(description), **context)
+    if recording.result.kind == "picture":
+        return page(request, "picture.html", frame=_frame(context["description"]), **context)
     copy = None if _plays_as_it_is(archive, viewing) else _ask_for_copy(archive, viewing)
     picture = read_formats(archive, recording).picture
-    return page(request, "player.html", copy=copy, picture=picture, **context)
+    return page(request, template, copy=copy, picture=picture, **context)
 
 
 @router.get("/media")
@@ -108,10 +115,9 @@ async def voice(request: Request, archive: TheArchive, viewing: Viewed, clip: st
 @router.get("/files/{name}")
 def file(request: Request, archive: TheArchive, viewing: Viewed, name: str) -> Response:
     """Exports only. The analysis holds words and frames that the owner may have removed."""
-    result = current_result(viewing.recording)
-    if name not in result.files:
+    if name not in current_result(viewing.recording).files:
         raise HTTPException(404, "There is no such file. After an edit it is made again.")
-    return send_file(request, archive.files, f"{result.folder}/{name}", name)
+    return send_result_file(request, archive, viewing.recording, name, viewing.share)
 
 
 @router.get("/exports/{export}")

@@ -34,7 +34,7 @@ def programme(description: Description) -> Data:
         "slides": [_slide(slide, n, len(slides)) for n, slide in enumerate(slides, 1)],
         "people": [_person(person) for person in description.people],
         "scenes": [
-            {"start": scene.start, "end": scene.end, "whole": _said(sentences(scene.paragraph))}
+            {"start": scene.start, "end": scene.end, "whole": said(sentences(scene.paragraph))}
             for scene in description.scenes
         ],
         "captions": [
@@ -43,16 +43,16 @@ def programme(description: Description) -> Data:
             for part in readable(line)
         ],
         "speakers": [
-            {"name": name, "says": _said([f"Speaking: {name}."])} for name in sorted(speakers)
+            {"name": name, "says": said([f"Speaking: {name}."])} for name in sorted(speakers)
         ],
-        "answers": {key: _said([text]) for key, text in WORDS["answer"].items()},
+        "answers": {key: said([text]) for key, text in WORDS["answer"].items()},
     }
 
 
 def cue_list(cues: Iterable[Cue]) -> list[Data]:
     return [
         cue.model_dump(include={"id", "start", "end", "pause", "source_id"})
-        | {"says": _said([cue.text])}
+        | {"says": said([cue.text])}
         for cue in sorted(cues, key=lambda cue: cue.start)
     ]
 
@@ -75,9 +75,9 @@ def _slide(slide: Slide, number: int, count: int) -> Data:
         "id": slide.id,
         "start": slide.start,
         "end": slide.end,
-        "place": _said([f"{number} of {count}."]),
-        "short": _said([heading, *gist]),
-        "whole": _said([heading, *content]),
+        "place": said([f"{number} of {count}."]),
+        "short": said([heading, *gist]),
+        "whole": said([heading, *content]),
     }
 
 
@@ -87,12 +87,12 @@ def _person(person: Person) -> Data:
     return {
         "name": person.name,
         "seen": person.seen,
-        "short": _said([f"On camera: {person.name}."] if person.name else parts[:1]),
-        "whole": _said([*named, *parts]),
-        "changes": [{"time": one.time, "says": _said([one.text])} for one in person.changes],
+        "short": said([f"On camera: {person.name}."] if person.name else parts[:1]),
+        "whole": said([*named, *parts]),
+        "changes": [{"time": one.time, "says": said([one.text])} for one in person.changes],
     }
 
 
-def _said(texts: Iterable[str]) -> list[Data]:
+def said(texts: Iterable[str]) -> list[Data]:
     """In short parts, so that the voice begins while the rest is being made."""
     return [{"text": text, "clip": clip_name(text)} for text in texts]

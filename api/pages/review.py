@@ -12,9 +12,9 @@ from api.making import render_state
 from api.pages.cards import caption_cards, description_cards, in_words
 from api.pages.rendering import go, page
 from api.pages.visitors import MyRecording, Posted, seconds_of, typed, validated
+from api.results import read_description
 from api.routes.edits import own_edit
 from api.routes.recordings import changing
-from api.routes.results import read_description
 from pipeline.description import Description, Person, Scene
 from pipeline.errors import BadInput
 from pipeline.review.edit import FIELDS, Edit, Wish, find_item

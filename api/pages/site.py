@@ -8,7 +8,20 @@ from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
 from api import PREFIX
-from api.pages import explorer, finder, library, player, review, sharing, signin, status, uploads
+from api.pages import (
+    chosen,
+    explorer,
+    finder,
+    library,
+    memories,
+    player,
+    review,
+    sharing,
+    signin,
+    status,
+    tour,
+    uploads,
+)
 from api.pages.rendering import STATIC, page
 from api.routes.shares import SHARED
 
@@ -23,12 +36,17 @@ class _Static(StaticFiles):
 
 
 def add_pages(app: FastAPI) -> None:
-    for module in (signin, library, uploads, status, review, sharing, explorer, finder):
+    for module in (signin, library, uploads, status, review, sharing, memories, explorer, finder):
         app.include_router(module.router, include_in_schema=False)
-    for prefix in ("/recordings", f"{SHARED}/{{secret}}"):
-        app.include_router(
-            player.router, prefix=prefix + "/{recording_id}", include_in_schema=False
-        )
+    own, link = "/recordings/{recording_id}", f"{SHARED}/{{secret}}"
+    # A link's own routes come before those below it, which would take "media" for an id.
+    for prefix, routers in {
+        link: (chosen.router, tour.router, tour.guests),
+        f"{link}/{{recording_id}}": (player.router, tour.router, tour.guests),
+        own: (player.router, tour.router),
+    }.items():
+        for router in routers:
+            app.include_router(router, prefix=prefix, include_in_schema=False)
     app.mount("/static", _Static(directory=STATIC))
     app.state.error_page = _error_page
 

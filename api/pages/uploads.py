@@ -59,8 +59,8 @@ async def upload(request: Request, archive: TheArchive, user: SignedIn, form: Po
 
 
 def chosen_options(form: FormData, others: Options) -> Options:
-    ticked = {name: name in form for name in ("inline_only", "gender_words")}
-    chosen = {name: value for name in ("detail", "rate") if (value := typed(form, name))}
+    ticked = {name: name in form for name in ("inline_only", "gender_words", "stereo")}
+    chosen = {name: value for name in ("kind", "detail", "rate") if (value := typed(form, name))}
     return validated(Options, **others.model_dump() | ticked | chosen)
 
 

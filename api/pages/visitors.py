@@ -112,7 +112,8 @@ def shared_viewing(archive: Archive, secret: str, recording_id: str) -> Viewing:
             Membership, (share.collection_id, recording_id)
         )
         recording = session.get(Recording, recording_id)
-    if recording is None or not (listed or share.recording_id == recording.id):
+    # A link to chosen moments opens none of the routes that serve a whole recording.
+    if recording is None or share.spans or not (listed or share.recording_id == recording.id):
         raise HTTPException(404, _NO_LINK)
     return Viewing(recording, f"{SHARED}/{secret}/{recording.id}", share)
 

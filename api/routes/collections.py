@@ -97,7 +97,7 @@ def get_collection_status(collection: OwnCollection, archive: TheArchive) -> Res
 @router.get("/collections/{collection_id}/files.zip", **ANY_FILE)
 def get_collection_files(collection: OwnCollection, archive: TheArchive) -> Response:
     """A folder of exports for each recording that has a result, and status.csv."""
-    stream = zip_of(archive.files, members(archive, collection))
+    stream = zip_of(archive, members(archive, collection))
     headers = disposition(f"{collection.name}.zip") | {"Content-Length": str(len(stream))}
     return StreamingResponse(stream, headers=headers, media_type="application/zip")
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from api.access import OwnRecording, TheArchive
 from api.making import State, render_state
-from api.routes.results import current_result
+from api.results import current_result
 from api.views import Page
 from pipeline.review.edit import Edit, Wish
 from storage import edits

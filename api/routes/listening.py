@@ -11,7 +11,7 @@ from api.access import OwnRecording, TheArchive
 from api.downloads import ANY_FILE, send_file
 from api.making import Export, State
 from api.pages.offline import offline_zip
-from api.routes.results import current_result
+from api.results import current_result
 from pipeline.description import Cue
 from pipeline.options import Detail
 from pipeline.review.edit import LONGEST_CUE

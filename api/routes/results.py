@@ -6,12 +6,12 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, BeforeValidator, FiniteFloat
 from sqlalchemy import select
 
-from api.access import Caller, OwnRecording, TheArchive, missing
+from api.access import Caller, OwnRecording, TheArchive
 from api.downloads import ANY_FILE, send_file, source_type
+from api.results import current_result, read_description, send_result_file, tags_of
 from api.views import Page
 from pipeline.description import Description, Span
 from storage import results, search
-from storage.archive import Archive
 from storage.recordings import Recording
 
 router = APIRouter(tags=["results"])
@@ -39,24 +39,10 @@ class Hit(BaseModel):
     text: str
 
 
-def current_result(recording: Recording) -> results.Result:
-    if recording.result is None:
-        raise HTTPException(409, f"There is no result yet: the status is {recording.job.status}.")
-    return recording.result
-
-
-def read_description(archive: Archive, recording: Recording) -> Description:
-    current_result(recording)
-    with archive.database.read() as session:
-        stored = results.load_description(session, recording.id)
-    if stored is None:
-        raise missing(Recording)
-    return Description.model_validate(stored)
-
-
 @router.get("/recordings/{recording_id}/description")
 def get_description(recording: OwnRecording, archive: TheArchive) -> Description:
-    return read_description(archive, recording)
+    description = read_description(archive, recording)
+    return description.model_copy(update={"tags": tags_of(archive, recording)})
 
 
 @router.get("/recordings/{recording_id}/paragraphs")
@@ -94,11 +80,10 @@ def get_file(request: Request, recording: OwnRecording, archive: TheArchive, nam
     """An export, or a file under `analysis/` such as a key frame. Range is honoured."""
     if name.startswith("analysis/"):
         key = f"{recording.folder}/{name}"
-    elif name in (result := current_result(recording)).files:
-        key = f"{result.folder}/{name}"
-    else:
+        return send_file(request, archive.files, key, name.rpartition("/")[2])
+    if name not in (result := current_result(recording)).files:
         raise HTTPException(404, f"There is no such file. There are: {', '.join(result.files)}.")
-    return send_file(request, archive.files, key, name.rpartition("/")[2])
+    return send_result_file(request, archive, recording, name)
 
 
 @router.get("/recordings/{recording_id}/source", **ANY_FILE)
@@ -116,7 +101,7 @@ def search_recordings(
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
     cursor: Annotated[int | None, Query(ge=0, lt=2**62)] = None,
 ) -> Page[Hit]:
-    """Speech, slides, paragraphs and titles that hold every word, whatever its case or accents."""
+    """Passages, tags and titles that hold every word, whatever its case or accents."""
     with archive.database.read() as session:
         found = search.search(session, user.id, q, limit + 1, cursor)
         ids = {passage.recording_id for passage in found}

@@ -28,6 +28,23 @@ function storage(kind) {
 const typedInto = (root) =>
   every("textarea, input:not([type])", root).filter((field) => field.value !== field.defaultValue);
 
+// A button's data-key works with Alt and Shift, which screen readers leave alone, or by itself
+// while `letters()` is true. A later call takes the place of an earlier one.
+function bindKeys(letters) {
+  document.onkeydown = (event) => {
+    const chord = event.altKey && event.shiftKey;
+    const typing = event.target.matches("select, textarea, input:not([type=checkbox], [type=radio], [type=file], [type=range])");
+    const alone = letters() && !event.altKey && !typing;
+    if (event.ctrlKey || event.metaKey || event.repeat || !(chord || alone)) return;
+    // With Alt, a Mac types a symbol, and some layouts have no Latin letters.
+    const letter = /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : event.code.replace(/^Key/, "");
+    const button = every("[data-key]").find((one) => one.dataset.key === letter && !one.closest("[hidden]"));
+    if (!button) return;
+    event.preventDefault();
+    button.click();
+  };
+}
+
 function enhance(root) {
   for (const element of every("[data-with-script]", root)) element.hidden = false;
   for (const element of every("[data-without-script]", root)) element.hidden = true;

@@ -1,6 +1,7 @@
 // Plays the recording and its cues. Each description goes to the voice or to the screen reader.
 //
-// Events: "change" when the time or state has, "words" with {text, toReader}, and "trouble".
+// Events: "change" when the time or state has, "words" with {text, toReader}, "stopped"
+// at one of its stops, and "trouble".
 "use strict";
 
 const NEAR = 0.04;
@@ -31,6 +32,9 @@ class Playback extends EventTarget {
   // The cue last given since the last seek.
   lastCue = null;
   #next = 0;
+  // Times at which it pauses by itself, and the next of them.
+  #stops = [];
+  #stop = Infinity;
   #said = new Set();
   // {cue}, or {} for an answer.
   #speaking = null;
@@ -93,6 +97,25 @@ class Playback extends EventTarget {
     this.sought = this.media.currentTime = time = Math.max(0, time);
     if (this.mode === "described") this.described.currentTime = toDescribed(this.mixed, time);
     this.#aim(time);
+    this.#stopAfter(time);
+  }
+
+  setStops(times) {
+    this.#stops = times;
+    this.#stopAfter(this.time);
+  }
+
+  #stopAfter(time) {
+    this.#stop = this.#stops.find((stop) => stop > time + NEAR) ?? Infinity;
+  }
+
+  #halt() {
+    const stop = this.#stop;
+    this.#stopAfter(stop);
+    this.pause();
+    // A busy browser may have run on into what follows.
+    if (this.mode !== "described") this.sought = this.media.currentTime = stop;
+    this.dispatchEvent(new Event("stopped"));
   }
 
   recover() {
@@ -164,6 +187,7 @@ class Playback extends EventTarget {
   #due() {
     while (this.#said.has(this.cues[this.#next]?.id)) this.#next++;
     const cue = ["voice", "reader"].includes(this.mode) && this.cues[this.#next];
+    if (cue?.start > this.#stop) return null;
     return cue && (cue.start <= this.time + NEAR || this.media.ended) ? cue : null;
   }
 
@@ -181,6 +205,7 @@ class Playback extends EventTarget {
     if (this.mode === "voice") {
       this.voice.prepare(this.cues.slice(this.#next, this.#next + 2).flatMap((one) => one.says));
     }
+    if (this.playing && this.time >= this.#stop && !this.#speaking && !this.#due()) return this.#halt();
     if (this.playing && this.element.ended && !this.#speaking) return this.pause();
     this.#drive(this.playing && !this.#holding() && !this.element.ended);
     this.dispatchEvent(new Event("change"));
@@ -191,7 +216,7 @@ class Playback extends EventTarget {
     const { cue } = this.#speaking;
     // Once held it stays so, or the recording would resume under the last word.
     this.#speaking.held ||= !cue || (this.time >= cue.end - NEAR && this.voice.remaining > TAIL);
-    return this.#speaking.held;
+    return this.#speaking.held || this.time >= this.#stop;
   }
 
   #drive(running) {

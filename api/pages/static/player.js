@@ -125,6 +125,9 @@ function refresh() {
     if (document.activeElement !== byId("position") || !playback.playing) placeSlider(time);
     if (shown.second !== undefined) kept.set(programme.key, time < programme.duration - 1 ? time : 0);
   }
+  for (const link of playback.playing && now.second === shown.second ? [] : every("[data-now]")) {
+    link.search = `time=${time.toFixed(2)}`;
+  }
   if (now.caption !== shown.caption) byId("caption").textContent = now.caption;
   if (now.link !== shown.link) follow(shown.link, now.link);
   if (now.mixed && now.mixed !== shown.mixed) show(now.mixed.says[0].text);
@@ -146,18 +149,6 @@ function follow(before, link) {
   }
 }
 
-function onKey(event) {
-  const chord = event.altKey && event.shiftKey;
-  const alone = preferences.letters && !event.altKey && !event.target.matches("select");
-  if (event.ctrlKey || event.metaKey || event.repeat || !(chord || alone)) return;
-  // With Alt, a Mac types a symbol, and some layouts have no Latin letters.
-  const letter = /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : event.code.replace(/^Key/, "");
-  const button = every("[data-key]").find((one) => one.dataset.key === letter && !one.hidden);
-  if (!button) return;
-  event.preventDefault();
-  button.click();
-}
-
 function connectLockScreen() {
   navigator.mediaSession.metadata = new MediaMetadata({ title: programme.title, artist: "Sightsay" });
   const actions = {
@@ -165,8 +156,8 @@ function connectLockScreen() {
     pause: () => playback.pause(),
     seekbackward: commands.back,
     seekforward: commands.forward,
-    previoustrack: commands.previous,
-    nexttrack: commands.next,
+    previoustrack: () => commands.previous(),
+    nexttrack: () => commands.next(),
   };
   for (const [action, handler] of Object.entries(actions)) {
     navigator.mediaSession.setActionHandler(action, handler);
@@ -183,7 +174,7 @@ for (const button of every("[data-key]")) {
   });
 }
 media.addEventListener("click", () => byId("play").click());
-document.addEventListener("keydown", onKey);
+bindKeys(() => preferences.letters);
 document.addEventListener("renewed", (event) => {
   if (event.target.id === "copy") playback.recover();
 });
@@ -224,4 +215,4 @@ for (const name of ["speed", "rate", "size", "volume"]) settings.elements[name].
 settings.elements.letters.checked = preferences.letters;
 const asked = new URLSearchParams(location.search).get("t");
 playback.seek(Math.min(Number(asked ?? kept.get(programme.key)) || 0, programme.duration));
-if (!offline && LEVELS.includes(preferences.detail)) setDetail(preferences.detail);
+if (byId("more") && LEVELS.includes(preferences.detail)) setDetail(preferences.detail);

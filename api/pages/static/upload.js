@@ -30,6 +30,8 @@ function send(method, address, headers, body, onProgress) {
 
 function metadata(file) {
   const options = {
+    kind: fields.kind.value,
+    stereo: fields.stereo.checked,
     detail: fields.detail.value,
     rate: Number(fields.rate.value),
     inline_only: fields.inline_only.checked,

@@ -1,4 +1,5 @@
 // Sightsay's voice. What it says is a list of {text, clip}, and each clip is a sound file.
+// A part that has a sound of its own, as a tag does, gives its `address` instead.
 "use strict";
 
 class Voice {
@@ -29,9 +30,10 @@ class Voice {
 
   // The server makes a clip when it is first asked for, so ask ahead of time.
   prepare(parts) {
-    for (const { clip } of this.offline ? [] : parts) {
-      if (!this.#fetched.has(clip)) fetch(this.#address(clip)).then((r) => r.blob()).catch(() => {});
-      this.#fetched.add(clip);
+    for (const part of this.offline ? [] : parts) {
+      const name = part.address ?? part.clip;
+      if (!this.#fetched.has(name)) fetch(this.#address(part)).then((r) => r.blob()).catch(() => {});
+      this.#fetched.add(name);
     }
   }
 
@@ -55,7 +57,9 @@ class Voice {
     this.#audio.pause();
   }
 
-  #address(clip) { return `${this.base}/voice/${clip}.wav`; }
+  addressOf(clip) { return `${this.base}/voice/${clip}.wav`; }
+
+  #address(part) { return part.address ?? this.addressOf(part.clip); }
 
   #next() {
     const part = this.#parts.shift();
@@ -64,7 +68,7 @@ class Voice {
       this.#job = null;
       return job?.onDone();
     }
-    this.#audio.src = this.#address(part.clip);
+    this.#audio.src = this.#address(part);
     this.#audio.defaultPlaybackRate = this.#audio.playbackRate = this.rate;
     if (!this.paused) this.#play();
     this.prepare(this.#parts.slice(0, 2));

@@ -6,6 +6,7 @@ from playwright.sync_api import sync_playwright
 from tests.api.harness import Service
 from tests.api.pages.browsing import PROGRAM, Visitor
 from tests.api.pages.standin import write_talk
+from tests.api.pages.walks import write_walk
 
 
 @pytest.fixture(scope="session")
@@ -39,15 +40,31 @@ def finished(describe):
     return describe()
 
 
+@pytest.fixture(scope="session")
+def park(tmp_path_factory):
+    return write_walk(tmp_path_factory.mktemp("walk") / "Park walk.mp4")
+
+
+@pytest.fixture(scope="session")
+def tour(describe, park):
+    """Like `describe`. The narration is left out unless it is asked for."""
+    return lambda path=park, narration=False: describe(path, kind="tour", narration=narration)
+
+
+@pytest.fixture(scope="module")
+def browser_flags():
+    return []
+
+
 # Playwright keeps an event loop running in this thread, so it ends with each module.
 @pytest.fixture(scope="module")
-def browser():
+def browser(browser_flags):
     program = shutil.which("chromium")
     assert program, "These tests need Chromium on the PATH: apt-get install chromium"
     quiet = ["--disable-background-networking", "--disable-component-update", "--mute-audio"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=program, args=[*quiet, "--no-proxy-server"]
+            executable_path=program, args=[*quiet, "--no-proxy-server", *browser_flags]
         )
 
 

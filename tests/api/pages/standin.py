@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from pipeline.description import Description, Person, Scene, Slide, Speech
+from tests.api.pages.walks import walk
 
 SECONDS = 16
 # A talk of this length gets MARKUP in every text.
@@ -65,9 +66,12 @@ def describe(source, options, models, work, *, captions=None, speakers=None):
         activity = Activity(tracks=list(recording.sounds), voiced=voiced, loudness=-23)
         work.store.write(STORED, activity.model_dump_json().encode())
         extra = f" {MARKUP}" * (round(recording.duration) == MARKUP_SECONDS)
-        description = talk(recording.duration, frames, extra)
+        if options.kind == "tour":
+            description = walk(extra)
+        else:
+            description = talk(recording.duration, frames, extra)
+            description.summary = overview(description)
         description.speech = read_captions(captions) if captions else description.speech
-        description.summary = overview(description)
     description.cues = plan_cues(description, options, models, work)
     return description
 
@@ -114,4 +118,5 @@ if __name__ == "__main__":
     from worker.stages import Lazy, Stages
 
     here = "tests.api.pages.standin"
-    app(obj=Stages(Lazy(f"{here}:describe"), Lazy(f"{here}:render")), prog_name="sightsay")
+    embed = Lazy("tests.api.pages.walks:embed")
+    app(obj=Stages(Lazy(f"{here}:describe"), Lazy(f"{here}:render"), embed), prog_name="sightsay")

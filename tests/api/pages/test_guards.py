@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import delete
 
-from api.pages import library, player, review, sharing, status, uploads
+from api.pages import library, memories, player, review, sharing, status, uploads
+from api.pages import tour as tour_parts
 from api.pages.rendering import exact_clock
 from api.pages.visitors import seconds_of
 from pipeline.errors import BadInput
@@ -23,8 +24,9 @@ PARTS = {"name": "transcript.txt", "export": "offline.zip", "detail": "full", "c
 @pytest.fixture(scope="module")
 def routes():
     """Every page behind the sign-in, so that a new one is checked without anybody remembering."""
-    found = [("/recordings/{recording_id}", route) for route in player.router.routes]
-    for module in (library, uploads, status, review, sharing):
+    parts = (*player.router.routes, *tour_parts.router.routes)
+    found = [("/recordings/{recording_id}", route) for route in parts]
+    for module in (library, uploads, status, review, sharing, memories):
         found += [("", route) for route in module.router.routes if "{secret}" not in route.path]
     return [(method, prefix + route.path) for prefix, route in found for method in route.methods]
 
@@ -42,7 +44,7 @@ def test_every_page_needs_its_owner_and_every_form_its_token(site, describe, rou
     others_token = {"csrf": other.csrf}
     assert len(routes) > 25
     for method, path in routes:
-        address = path.format(**PARTS, **ids)
+        address = path.format(**PARTS, **ids, tag_id="0")
         assert stranger.request(method, address).headers["Location"].startswith("/sign-in"), path
         if "{" in path:
             assert other.request(method, address, data=others_token).status_code == 404, path

@@ -7,6 +7,7 @@ from PIL import Image
 from pipeline.media.writer import write_sound
 from tests.api.pages.browsing import edit, narrated
 from tests.api.pages.standin import MARKUP, MARKUP_SECONDS, SECONDS, frame, write_talk
+from tests.api.pages.walks import write_walk
 
 pytestmark = pytest.mark.weights
 
@@ -37,9 +38,13 @@ def pages(site, tmp_path_factory):
     talk = write_talk(folder / "talk.mp4", MARKUP_SECONDS).read_bytes()
     recording = user.upload(talk, f"{NAME}.mp4", collection=collection)
     picture = user.upload((folder / "photo.jpg").read_bytes(), "photo.jpg")
-    assert [user.wait(one, seconds=240)["status"] for one in (recording, picture)] == [
+    walk = write_walk(folder / "walk.mp4", MARKUP_SECONDS).read_bytes()
+    tour = user.upload(walk, kind="tour", narration=False)
+    assert {user.wait(one, seconds=240)["status"] for one in (recording, picture, tour)} == {
         "complete"
-    ] * 2
+    }
+    user.post(f"{tour}/tags", json={"time": 1, "text": MARKUP})
+    chosen = user.post(f"{tour}/shares", json={"moments": ["scene-1"]}).json()["url"]
     done = edit(user, recording, "change", "speech", "t2", text=MARKUP)["id"]
     narrated(user, recording)
     collection = f"/collections/{collection}"
@@ -63,6 +68,10 @@ def pages(site, tmp_path_factory):
         f"{recording}/exports/offline.zip": NAME,
         picture: "",
         f"{picture}/review": "",
+        tour: MARKUP,
+        f"{tour}/share?scope=whole": MARKUP,
+        "/recall?q=fountain": MARKUP,
+        chosen: MARKUP,
         links[0]: MARKUP,
         links[1]: MARKUP,
         "/nowhere": "",
