@@ -21,9 +21,3 @@ class Detector(Protocol):
     def detect(self, pixels: Pixels, side: int = 640) -> list[Detection]:
         """Best first. The picture is scaled so that its longer side has `side` pixels."""
         ...
-
-
-def load_detector(settings, device):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN201
-    from pipeline.models import detectors
-
-    return detectors.load_detector(settings, device)
