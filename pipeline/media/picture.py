@@ -82,8 +82,11 @@ def _read(path: Path, side: int) -> Pixels:
     too_large = f"The picture has more than {MAX_PIXELS // 10**6} million pixels."
     try:
         with Image.open(path, formats=FORMATS) as image:
+            claimed = image.width * image.height
+            # A plain JPEG is decoded small, but a progressive one is first held whole.
             image.draft("RGB", (side, side))
-            if image.width * image.height > MAX_PIXELS:
+            held = claimed if image.info.get("progressive") else image.width * image.height
+            if held > MAX_PIXELS:
                 raise BadInput(too_large)
             image.load()
             orientation = image.getexif().get(ExifTags.Base.Orientation, 1)

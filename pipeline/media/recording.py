@@ -14,7 +14,7 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from pipeline.errors import BadInput
-from pipeline.media.timeline import Timeline
+from pipeline.media.timeline import JOINABLE, Timeline
 from pipeline.media.watchdog import watch
 from pipeline.settings import Settings
 
@@ -164,6 +164,9 @@ def _streams(
     if video is not None and max(video.width, video.height) > max_side:
         size = f"{video.width} by {video.height} pixels"
         raise BadInput(f"The picture is {size}; the limit is {max_side} a side.")
+    # A broadcast stream may tell its size only after the start that FFmpeg looks at.
+    if video is not None and not video.width and container.format.name not in JOINABLE:
+        raise BadInput("The picture is too large or too damaged to be decoded.")
     return video.index if video else None, sounds
 
 

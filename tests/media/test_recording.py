@@ -3,6 +3,7 @@ import struct
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 from pipeline.errors import BadInput
 from pipeline.media.frames import Samples
@@ -49,6 +50,15 @@ def test_the_length_is_what_the_file_holds_not_what_it_states(tmp_path, stated, 
     samples = Samples(recording, lambda a, b: False, threads=1)
     assert list(samples)[-1].time >= 9.5
     assert len(samples.problems) == problems
+
+
+def test_a_size_that_no_decoder_takes_is_refused(tmp_path):
+    Image.new("P", (8, 8)).save(tmp_path / "a.gif")
+    data = bytearray((tmp_path / "a.gif").read_bytes())
+    struct.pack_into("<HH", data, 6, 65_000, 65_000)
+    (tmp_path / "a.gif").write_bytes(data)
+    with pytest.raises(BadInput, match="too large"):
+        probe(tmp_path / "a.gif", Settings())
 
 
 def test_a_length_that_is_not_stated_is_limited_too(tmp_path):
