@@ -4,18 +4,17 @@ import asyncio
 import json
 import shutil
 import tarfile
-import tempfile
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from filelock import FileLock
 from rich.console import Console
 from rich.progress import Progress
 
 from pipeline.errors import ModelUnavailable
+from pipeline.models.once import made_once
 from pipeline.work import file_digest
 
 SPACY = "spacy-model-en_core_web_sm ==3.8.0"
@@ -41,21 +40,17 @@ def noun_kinds(cache: Path) -> dict[str, list[str]]:
 
 
 def _once(cache: Path, package: str, name: str, build: Callable[[Path, Path], Path]) -> Path:
-    target = cache / "language" / name
-    if target.exists():
-        return target
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{target}.lock"), tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        if not target.exists():
-            try:
-                archive = asyncio.run(_download(package, Path(scratch)))
-            except Exception as error:
-                raise ModelUnavailable(
-                    f"The language data {package} could not be downloaded ({error}). Check the "
-                    "network and the free disk space, then run `sightsay models download`."
-                ) from error
-            build(archive, Path(scratch)).rename(target)
-    return target
+    def make(scratch: Path) -> Path:
+        try:
+            archive = asyncio.run(_download(package, scratch))
+        except Exception as error:
+            raise ModelUnavailable(
+                f"The language data {package} could not be downloaded ({error}). Check the "
+                "network and the free disk space, then run `sightsay models download`."
+            ) from error
+        return build(archive, scratch)
+
+    return made_once(cache / "language" / name, make)
 
 
 async def _download(package: str, folder: Path) -> Path:

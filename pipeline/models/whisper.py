@@ -5,7 +5,6 @@ and under half without.
 """
 
 import shutil
-import tempfile
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,11 +14,11 @@ from typing import Any
 import ctranslate2
 import numpy as np
 import openvino
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from pipeline.errors import ModelUnavailable
 from pipeline.models.catalogue import fetch
+from pipeline.models.once import made_once
 from pipeline.models.vino import compiled
 from pipeline.settings import Settings
 from pipeline.work import digest
@@ -65,21 +64,17 @@ def _on_cpu(folder: Path, settings: Settings) -> tuple[Any, Encode]:
 
 
 def converted(name: str, cache: Path) -> Path:
-    """The folder appears whole or not at all, and two processes convert only once."""
     source = fetch(name, cache)
-    folder = cache / "converted" / f"whisper-{digest(name, source.name, ENCODER)}"
-    if folder.is_dir():
-        return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        if not folder.is_dir():
-            try:
-                _convert(source, draft := Path(scratch, "model"))
-            except (OSError, ValueError, RuntimeError) as error:
-                cause = str(error).strip().partition("\n")[0]
-                raise ModelUnavailable(f"The model {name} could not be used ({cause}).") from error
-            draft.rename(folder)
-    return folder
+
+    def make(scratch: Path) -> Path:
+        try:
+            _convert(source, scratch / "model")
+        except (OSError, ValueError, RuntimeError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise ModelUnavailable(f"The model {name} could not be used ({cause}).") from error
+        return scratch / "model"
+
+    return made_once(cache / "converted" / f"whisper-{digest(name, source.name, ENCODER)}", make)
 
 
 def _convert(source: Path, folder: Path) -> None:

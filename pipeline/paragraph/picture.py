@@ -13,13 +13,12 @@ from pipeline.paragraph.subject import Sighting
 from pipeline.paragraph.thresholds import Thresholds
 from pipeline.scene import boxes
 from pipeline.scene.figures import Figure, find_figures
+from pipeline.scene.likeness import real_chance
 
 # Someone smaller than this share of the picture is passing by.
 SMALLEST_SUBJECT = 0.08
 # More people than this, all of a size, are a crowd, which the scene's paragraph covers.
 MOST_SUBJECTS = 3
-_REAL = ["a photo of a person", "a video call with a person", "a close-up photo of a person's face"]
-_DEPICTED = ["a painting", "a drawing", "a cartoon", "a statue", "a doll", "a mannequin"]
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,6 @@ def subjects(pixels: Pixels, detections: Sequence[Detection], models: Models) ->
     figures = [f for f in figures if boxes.area(f.body) >= PROMINENT * boxes.area(figures[0].body)]
     if not figures or len(figures) > MOST_SUBJECTS:
         return []
-    vectors = models.checker.embed_pictures([crop(pixels, figure.body) for figure in figures])
-    texts = [*_REAL, *(f"{kind} of a person" for kind in _DEPICTED)]
-    real = models.checker.choose(vectors, texts)[:, : len(_REAL)].sum(axis=1)
-    kept = [figure for figure, chance in zip(figures, real, strict=True) if chance >= 0.2]
+    real = real_chance([crop(pixels, figure.body) for figure in figures], models)
+    kept = [figure for figure, chance in zip(figures, real, strict=True) if chance >= 0.5]
     return sorted(kept, key=lambda figure: boxes.centre(figure.body)[0])

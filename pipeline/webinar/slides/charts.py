@@ -10,9 +10,18 @@ from rapidfuzz.distance import Indel
 
 from pipeline.description import Box
 from pipeline.media.picture import Pixels
+from pipeline.webinar.slides.scales import (
+    TICK,
+    ends_of,
+    is_tick,
+    labels_near,
+    level_runs,
+    scale_in_words,
+    upright_runs,
+    width_of,
+)
 from pipeline.webinar.slides.text import Text, bands, extent, listing, padded, window, within
 
-TICK = re.compile(r"[-−]?[$€£]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?[%kKM]?")
 YEAR = re.compile(r"(19|20)\d\d")
 MAX_LISTED = 12
 
@@ -24,47 +33,16 @@ class Chart:
     used: list[Text] = field(default_factory=list)
 
 
-def is_tick(text: Text) -> bool:
-    return bool(text.tokens) and all(TICK.fullmatch(word) for word in _tick_words(text))
-
-
-def has_scale(box: Box, texts: list[Text]) -> bool:
-    """Whether evenly stepped numbers run along a side, which only a chart's do."""
-    ticks = [text for text in _near(box, texts) if is_tick(text)]
-    return any(_range(run) for run in _level_runs(ticks, box) + _upright_runs(ticks, box))
-
-
-def between_scales(texts: list[Text]) -> Box | None:
-    """Where a chart lies among cells or other clutter, going by its two scales alone."""
-    ticks = [text for text in texts if is_tick(text)]
-    for row in bands(ticks):
-        for start in range(min(len(row), 3)):
-            if not _range(foot := row[start:]):
-                continue
-            left, top, right, _ = extent(foot)
-            size = foot[0].size
-            side = [t for t in ticks if -3 * size < t.right - left < size and t.y < top]
-            # Its numbers may be too close together to read, so the axis's name counts too.
-            side += [t for t in texts if t.vertical and 0 < left - t.x < 4 * size and t.y < top]
-            reach = top
-            for text in sorted(side, key=lambda text: -text.bottom):
-                if reach - text.bottom < 3 * size:
-                    reach = min(reach, text.top)
-            if top - reach > 4 * size and len(side) >= 3:
-                return left, reach - size, right + 2 * size, top
-    return None
-
-
 def read_chart(box: Box, texts: list[Text], pixels: Pixels) -> Chart:
-    near = _near(box, texts)
+    near = labels_near(box, texts)
     ticks = [text for text in near if is_tick(text)]
-    level, upright = _level_runs(ticks, box), _upright_runs(ticks, box)
+    level, upright = level_runs(ticks, box), upright_runs(ticks, box)
     words = [text for text in near if not is_tick(text) and text.sure and len(text.raw) < 70]
     scaled = {text for run in level + upright for text in run}
     keyed = [t for t in near if t.sure and not t.vertical and t not in scaled]
     # Of numbers, only years are commonly the names of series.
     legend = _legend([t for t in keyed if not is_tick(t) or YEAR.fullmatch(t.raw)], pixels)
-    aside = [t for t in legend if t.left > box[0] + 0.8 * _width(box) and len(t.raw) > 2]
+    aside = [t for t in legend if t.left > box[0] + 0.8 * width_of(box) and len(t.raw) > 2]
     if len(legend) == 1 and not (aside and scaled):
         legend = []
     words = [text for text in words if text not in legend]
@@ -73,7 +51,7 @@ def read_chart(box: Box, texts: list[Text], pixels: Pixels) -> Chart:
     across = _label_under(
         extent(foot) if foot else box, [t for t in words if foot or len(t.tokens) < 4]
     )
-    sideways = [text for text in words if text.vertical and text.x < box[0] + 0.12 * _width(box)]
+    sideways = [text for text in words if text.vertical and text.x < box[0] + 0.12 * width_of(box)]
     down = sideways[0] if len({text.raw for text in sideways}) == 1 else None
     title = _title(box, [text for text in words if not text.vertical])
 
@@ -81,9 +59,9 @@ def read_chart(box: Box, texts: list[Text], pixels: Pixels) -> Chart:
     chart.used += sideways if down else []
     if title:
         chart.sentences.append(f"Its title is “{title.said}”.")
-    marked = f"has {_some(categories)}" if categories else _scale(level, box, upright=False)
+    marked = f"has {_some(categories)}" if categories else scale_in_words(level, box, upright=False)
     chart.sentences += _axis("horizontal", across, marked) + _axis(
-        "vertical", down, _scale(upright, box, upright=True)
+        "vertical", down, scale_in_words(upright, box, upright=True)
     )
     if legend:
         heading = _heading(legend, [text for text in words if text not in chart.used])
@@ -96,7 +74,7 @@ def read_chart(box: Box, texts: list[Text], pixels: Pixels) -> Chart:
     chart.used += [text for text in names if text.raw in told]
     names = [text for text in names if text.raw not in told]
     loose = [text for text in ticks if text not in legend and text not in scaled]
-    bars = foot if categories or (foot and _range(foot)) else []
+    bars = foot if categories or (foot and ends_of(foot)) else []
     values = _bar_values(bars, loose) or ("" if scaled else _slice_values(box, names, loose))
     if values and not bars:
         chart.used, names = chart.used + names, []
@@ -111,17 +89,6 @@ def read_chart(box: Box, texts: list[Text], pixels: Pixels) -> Chart:
     return chart
 
 
-def _near(box: Box, texts: list[Text]) -> list[Text]:
-    """Labels lie on a chart or close around it, and are no bullets of the slide's own."""
-    found = []
-    for text in texts:
-        left, top, right, bottom = padded(box, 3.5 * text.size, 2.5 * text.size)
-        touches = text.right > left and text.left < right and top < text.y < bottom
-        if touches and (len(text.tokens) <= 5 or box[0] < text.x < box[2]):
-            found.append(text)
-    return found
-
-
 def _repeats(text: Text, names: list[Text]) -> bool:
     """Each panel has the same label, and one of them may have lost a letter to the reader."""
     earlier = names[: names.index(text)]
@@ -133,62 +100,6 @@ def _repeats(text: Text, names: list[Text]) -> bool:
 
 def _is_name(text: Text) -> bool:
     return len(text.tokens) <= 3 and not text.bullet and not TICK.fullmatch(text.tokens[-1].text)
-
-
-def _width(box: Box) -> float:
-    return box[2] - box[0]
-
-
-def _tick_words(text: Text) -> list[str]:
-    # The reader takes the tick beside a number for a dash.
-    return [word for token in text.tokens if (word := token.text.rstrip("-–—_.*(·"))] or ["-"]
-
-
-def _level_runs(ticks: list[Text], box: Box) -> list[list[Text]]:
-    rows = bands(text for text in ticks if text.y > box[1] + 0.3 * (box[3] - box[1]))
-    # The lowest number of the vertical scale is nearly level with them.
-    rows = [[t for t in row if t.y > np.median([o.y for o in row]) - 0.3 * t.size] for row in rows]
-    rows = [row for row in rows if sum(len(text.tokens) for text in row) >= 3]
-    return [row for row in rows if _range(row) or row[0].y > box[3] - 3 * row[0].size]
-
-
-def _upright_runs(ticks: list[Text], box: Box) -> list[list[Text]]:
-    runs: list[list[Text]] = []
-    for text in sorted(ticks, key=lambda text: text.right):
-        if runs and text.right - runs[-1][0].right < text.size:
-            runs[-1].append(text)
-        else:
-            runs.append([text])
-    runs = [sorted(run, key=lambda text: -text.y) for run in runs if len(run) >= 3]
-    return [run for run in runs if _range(run) or run[0].x < box[0] + 0.15 * _width(box)]
-
-
-def _range(run: list[Text]) -> tuple[str, str] | None:
-    """The ends of a scale, if its numbers step evenly: a misread digit would break the steps."""
-    words = [word for text in run if text.sure for word in _tick_words(text)]
-    values = [float(re.sub(r"[^-\d.e+]", "", word.replace("−", "-"))) for word in words]
-    if len(values) < 3 or len(words) < sum(len(_tick_words(text)) for text in run):
-        return None
-    for series in (values, np.log(values) if min(values) > 0 else values):
-        steps = np.diff(series)
-        if steps[0] and np.allclose(steps, steps[0], rtol=0.01):
-            return words[0], words[-1]
-    return None
-
-
-def _scale(runs: list[list[Text]], box: Box, upright: bool) -> str:
-    """Said of a lone scale, and only if there is no room for a number that the reader missed."""
-    ends = _range(runs[0]) if len(runs) == 1 else None
-    if ends is None:
-        return ""
-    tokens = [(t.y, (k.left + k.right) / 2) for t in runs[0] for k in t.tokens]
-    places = sorted(place[not upright] for place in tokens)
-    step = (places[-1] - places[0]) / (len(places) - 1)
-    low, high = box[upright::2]
-    slack = runs[0][0].size / 3
-    if places[0] - step > low - slack or places[-1] + step < high + slack:
-        return ""
-    return f"is numbered from {ends[0]} to {ends[1]}"
 
 
 def _axis(which: str, label: Text | None, marked: str) -> list[str]:
@@ -219,7 +130,7 @@ def _title(box: Box, words: list[Text]) -> Text | None:
     if not rows or len(rows[0]) > 1:
         return None
     title = rows[0][0]
-    centred = abs(title.x - (box[0] + box[2]) / 2) < 0.12 * _width(box)
+    centred = abs(title.x - (box[0] + box[2]) / 2) < 0.12 * width_of(box)
     flush = abs(title.left - box[0]) < 1.5 * title.size
     # The last line of a paragraph may end up there too.
     opens = title.raw[0].isupper() and not title.raw.endswith((".", ":", ","))

@@ -10,10 +10,11 @@ from pipeline.media.picture import Pixels
 from pipeline.models.roles import Models
 from pipeline.scene import boxes
 from pipeline.webinar.slides import page
-from pipeline.webinar.slides.charts import has_scale, is_tick, read_chart
+from pipeline.webinar.slides.charts import read_chart
 from pipeline.webinar.slides.figures import Figure, curves, find_regions, is_backdrop, name_figures
 from pipeline.webinar.slides.formulas import find_formulas
 from pipeline.webinar.slides.layout import arrange, find_title, joined
+from pipeline.webinar.slides.scales import has_scale, is_tick
 from pipeline.webinar.slides.state import State
 from pipeline.webinar.slides.text import Text, bands, columns, padded, window, within
 from pipeline.webinar.view import Mask

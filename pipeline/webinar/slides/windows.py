@@ -10,11 +10,12 @@ from rapidfuzz import fuzz
 from pipeline.media.picture import Pixels
 from pipeline.scene import boxes
 from pipeline.webinar.slides import page
-from pipeline.webinar.slides.charts import between_scales, read_chart
+from pipeline.webinar.slides.charts import read_chart
 from pipeline.webinar.slides.compose import Content
 from pipeline.webinar.slides.layout import arrange
 from pipeline.webinar.slides.popups import Popup, find_popup
 from pipeline.webinar.slides.reading import to_grey
+from pipeline.webinar.slides.scales import between_scales
 from pipeline.webinar.slides.showings import kept
 from pipeline.webinar.slides.state import State
 from pipeline.webinar.slides.text import Text, bands, listing, padded, within
