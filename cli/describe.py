@@ -34,7 +34,7 @@ def describe(
     ] = None,
     depth: Annotated[
         Path | None,
-        typer.Option(exists=True, file_okay=False, help="A folder of depth maps, for one input."),
+        typer.Option(exists=True, help="A depth map, or a folder of them, for one input."),
     ] = None,
     depth_scale: Annotated[
         float | None,

@@ -50,9 +50,10 @@ def _machine() -> Iterator[Finding]:
     if memory < _NEEDED_GIGABYTES:
         yield "note", f"Memory is {memory:.1f} GB, and a worker may need {_NEEDED_GIGABYTES}."
     hub = settings.cache / "hub"
-    absent = [
-        name for name in CATALOGUE if not (hub / f"models--{name.replace('/', '--')}").exists()
-    ]
+    # An interrupted download leaves a folder too, but no receipt that names its revision.
+    folders = [settings.cache / file.read_text() for file in settings.cache.glob("receipts/[!.]*")]
+    whole = {folder.name for folder in folders if folder.is_dir()}
+    absent = [name for name, (revision, _) in CATALOGUE.items() if revision not in whole]
     if not absent:
         yield "ok", f"The default models are in {settings.cache}."
     elif not os.access(next(p for p in (hub, *hub.parents) if p.exists()), os.W_OK):

@@ -51,7 +51,12 @@ def _walk(folder: Path, albums: bool, without: Path | None) -> Iterator[Path]:
     # A folder of our own results holds key frames and described sound, which are no inputs.
     if any((folder / name).is_file() for name in ("analysis/input.json", ".submitted.json")):
         return
-    for path in sorted(folder.glob("[!.]*")):
+    paths = sorted(folder.glob("[!.]*"))
+    photos = {path.stem for path in paths if albums and path.suffix.lower() in PICTURES}
+    for path in paths:
+        # An iPhone saves a Live Photo's three seconds beside it, and they are no tour.
+        if path.suffix.lower() == ".mov" and path.stem in photos:
+            continue
         if path.is_dir() and not path.is_symlink():
             if not (without and path.samefile(without)):
                 yield from _walk(path, albums, without)

@@ -31,6 +31,6 @@ def _check_album(folder: Path) -> None:
         raise BadInput("The folder holds no photo.")
     for photo in photos:
         try:
-            read_picture(photo)
+            read_picture(photo, side=64)
         except BadInput as error:
             raise BadInput(f"{photo.name}: {error}") from error

@@ -45,6 +45,6 @@ def test_a_folder_gives_each_input_once_and_none_of_our_results(tmp_path):
 
 
 def test_for_a_tour_a_folder_stands_for_its_photos(tmp_path):
-    make(tmp_path, "1.jpg", "2.jpg", "clip.mp4", "day 2/1.heic", "depth/1.png")
+    make(tmp_path, "1.jpg", "2.jpg", "2.MOV", "clip.mp4", "day 2/1.heic", "depth/1.png")
     found = find_inputs([tmp_path], albums=True, without=tmp_path / "depth")
     assert [i.path for i in found] == [tmp_path, tmp_path / "clip.mp4", tmp_path / "day 2"]
