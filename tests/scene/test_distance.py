@@ -56,7 +56,7 @@ def test_quick_growth_brings_a_still_thing_nearer_but_says_nothing_of_one_that_m
 
 def test_only_the_thing_that_grew_is_judged_again():
     bench = SceneObject(
-        id="1", label="bench", box=(0.3, 0.5, 0.7, 0.87), direction="ahead", score=1
+        id="1", label="bench", box=(0.3, 0.5, 0.7, 0.92), direction="ahead", score=1
     )
     found = [with_expansion(bench, [(b, 1)], Settings(), 16 / 9) for b in (bench.box, (0, 0, 1, 1))]
     assert [thing.distance for thing in found] == ["near", None]
