@@ -78,7 +78,7 @@ def colour_ids(pixels: Pixels) -> NDArray[np.int_]:
     coloured = len(_GREY["names"]) + (family * len(_TABLE["octaves"]) + octave) * steps + step
     # Near black and white, HSL calls the faintest tint saturated.
     grey = np.ptp(shares, axis=-1) < _TABLE["least_chroma"]
-    grey |= strength < _TABLE["least_saturation"]
+    grey |= (strength < _TABLE["least_saturation"]) | (light < _TABLE["least_lightness"])
     return np.where(grey, np.digitize(light, _GREY["from"]), coloured)
 
 
