@@ -56,8 +56,12 @@ def write_mp4(
             container = stack.enter_context(open_container(recording.path))
             stream = container.streams[recording.video]
             if _can_copy(container, recording.video):
-                packets = _without_user_data(stream, _packets(container, recording, progress))
-                sources.append(_copied(output, stream, packets, holds))
+                target = output.add_stream_from_template(stream)
+                # Camcorders and dashcams keep their position in H.264's supplementary units. The
+                # filter rewrites the stream's header too, so it is set up before anything is muxed.
+                units = av.BitStreamFilterContext("filter_units=remove_types=6", stream, target)
+                packets = _filtered(units, _packets(container, recording, progress))
+                sources.append(_copied(target, stream, packets, holds))
             else:
                 fps = min(stream.guessed_rate or 25, 60)
                 frames = watched(_frames(recording, float(fps)))
@@ -65,7 +69,8 @@ def write_mp4(
         if isinstance(sound, Path):
             container = stack.enter_context(open_container(sound))
             stream = container.streams.audio[0]
-            sources.append(_copied(output, stream, container.demux(stream), Holds()))
+            target = output.add_stream_from_template(stream)
+            sources.append(_copied(target, stream, container.demux(stream), Holds()))
         else:
             sources.append(sound_packets(output, *sound))
         mux(output, *sources)
@@ -89,9 +94,9 @@ def _packets(
             yield packet
 
 
-def _without_user_data(stream: Stream, packets: Iterable[av.Packet]) -> Iterator[av.Packet]:
-    """Camcorders and dashcams keep their position in H.264's supplementary units."""
-    units = av.BitStreamFilterContext("filter_units=remove_types=6", stream)
+def _filtered(
+    units: av.BitStreamFilterContext, packets: Iterable[av.Packet]
+) -> Iterator[av.Packet]:
     for packet in packets:
         tick = packet.time_base
         # A damaged packet is left out.
@@ -102,9 +107,8 @@ def _without_user_data(stream: Stream, packets: Iterable[av.Packet]) -> Iterator
 
 
 def _copied(
-    output: OutputContainer, stream: Stream, packets: Iterable[av.Packet], holds: Holds
+    target: Stream, stream: Stream, packets: Iterable[av.Packet], holds: Holds
 ) -> Iterator[av.Packet]:
-    target = output.add_stream_from_template(stream)
     tick = float(stream.time_base or 1)
 
     def moved(ticks: int) -> int:

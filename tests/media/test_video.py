@@ -64,6 +64,14 @@ def test_a_copy_drops_what_a_camera_hid_in_the_picture_s_stream(tmp_path):
     # x264 signs its work in the same kind of unit in which cameras keep their position.
     assert b"x264 - core" in recording.path.read_bytes()
     assert b"x264 - core" not in (tmp_path / "out.mp4").read_bytes()
+    # FFmpeg also decodes units that lack their lengths, but browsers do not.
+    with av.open(tmp_path / "out.mp4") as container:
+        assert container.streams.video[0].codec_context.extradata[0] == 1
+        for packet in container.demux(video=0):
+            rest = bytes(packet)
+            while rest:
+                assert 1 < (size := int.from_bytes(rest[:4])) <= len(rest) - 4
+                rest = rest[4 + size :]
 
 
 def test_joined_recordings_are_written_whole_and_in_step(tmp_path):
