@@ -39,14 +39,13 @@ def doctor(
 def _machine() -> Iterator[Finding]:
     import os
 
-    import av
-
+    from pipeline.media.recording import FFMPEG
     from pipeline.models.catalogue import CATALOGUE
     from pipeline.settings import Settings
 
     settings = Settings()
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
-    yield "ok", f"FFmpeg {av.ffmpeg_version_info}; threads for a job: {settings.threads}."
+    yield "ok", f"FFmpeg {FFMPEG}; threads for a job: {settings.threads}."
     if memory < _NEEDED_GIGABYTES:
         yield "note", f"Memory is {memory:.1f} GB, and a worker may need {_NEEDED_GIGABYTES}."
     hub = settings.cache / "hub"

@@ -18,6 +18,7 @@ from pipeline.media.timeline import JOINABLE, Timeline
 from pipeline.media.watchdog import watch
 from pipeline.settings import Settings
 
+FFMPEG = av.ffmpeg_version_info
 # Only formats that hold their own data: a playlist under a video's name would open other files.
 FORMATS = "mov,matroska,avi,asf,flv,mpeg,mpegts,ogg,mxf,dv,gif,wav,w64,aiff,caf,flac,mp3,aac,amr"
 # FFmpeg guesses their length from the bit rate or from the first and last timestamp.

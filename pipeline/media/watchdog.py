@@ -16,7 +16,7 @@ from pipeline.errors import BadInput
 T = TypeVar("T")
 
 # Seconds without a pulse: of the processor's time, so that a busy machine refuses nothing, and of
-# waiting, which allows for a disk that has to wake.
+# idle waiting, which allows for a disk that has to wake.
 SPINNING, BLOCKED = 10.0, 30.0
 _TICK = 0.25
 _END = object()
@@ -42,9 +42,7 @@ class _Decoding(threading.Thread):
         self.wanted.put(True)
         # Ticks are counted, not the clock read, so that a suspended process is no hang.
         pulses, ticks, since = self.pulses, 0, time.process_time()
-        while (
-            ticks * _TICK < BLOCKED and min(ticks * _TICK, time.process_time() - since) < SPINNING
-        ):
+        while not _is_hung(ticks * _TICK, time.process_time() - since):
             try:
                 return self._answers.get(timeout=_TICK)
             except Empty:
@@ -52,6 +50,11 @@ class _Decoding(threading.Thread):
             if pulses != self.pulses:
                 pulses, ticks, since = self.pulses, 0, time.process_time()
         raise BadInput("The file cannot be read: it hangs the decoder.")
+
+
+def _is_hung(waited: float, worked: float) -> bool:
+    idle = worked < 0.03 * waited
+    return waited >= BLOCKED if idle else min(waited, worked) >= SPINNING
 
 
 def pulse() -> None:
