@@ -1,5 +1,6 @@
 """Refuses bad input at once, before any model library is imported."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pipeline.errors import BadInput
@@ -26,11 +27,9 @@ def check(source: Path, captions: Path | None, speakers: Path | None, settings: 
 
 
 def _check_album(folder: Path) -> None:
-    photos = photos_in(folder)
-    if not photos:
-        raise BadInput("The folder holds no photo.")
-    for photo in photos:
-        try:
+    """One photo that can be read is enough: a damaged one costs only its own moment."""
+    for photo in photos_in(folder):
+        with suppress(BadInput):
             read_picture(photo, side=64)
-        except BadInput as error:
-            raise BadInput(f"{photo.name}: {error}") from error
+            return
+    raise BadInput("The folder holds no photo that can be read.")

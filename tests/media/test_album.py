@@ -1,6 +1,10 @@
+import pytest
 from PIL import ExifTags, Image
 
+from pipeline.errors import BadInput
+from pipeline.intake import check
 from pipeline.media.album import photos_in
+from pipeline.settings import Settings
 
 
 def photo(path, taken=None, mode="RGB"):
@@ -33,3 +37,12 @@ def test_depth_maps_and_hidden_files_are_no_photos(tmp_path):
         photo(tmp_path / name)
     photo(tmp_path / "depth-1.png", mode="I;16")
     assert names(tmp_path) == ["color-1.png", "depths of the cave.png"]
+
+
+def test_a_folder_is_refused_only_if_no_photo_can_be_read(tmp_path):
+    (tmp_path / "1.jpg").write_bytes(b"\xff\xd8\xff")
+    with pytest.raises(BadInput, match="no photo that can be read"):
+        check(tmp_path, None, None, Settings())
+    photo(tmp_path / "2.jpg")
+    check(tmp_path, None, None, Settings())
+    assert names(tmp_path) == ["1.jpg", "2.jpg"]
