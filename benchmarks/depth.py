@@ -133,6 +133,8 @@ def walk(data: Path) -> None:
         pixels = frame_at(recording, at).pixels()
         changed = (cv2.absdiff(pixels, empty).max(axis=2) > 50).astype(np.uint8)
         answer = cv2.morphologyEx(changed, cv2.MORPH_OPEN, np.ones((9, 9)))
+        # Grey clothes hardly differ from the wall, and leave holes.
+        answer = cv2.morphologyEx(answer, cv2.MORPH_CLOSE, np.ones((61, 61)))
         case = "person" if answer.mean() > 0.02 else "table"
         if case == "table":
             answer[:] = 0

@@ -78,8 +78,13 @@ def salient_spot(depth: Map, closing: Map | None, reach: Reach) -> Point | None:
     if max(depth.shape) > SIDE:
         depth = coarse(depth)
     found = saliency(depth, None if closing is None else fitted(closing, depth), reach)
-    _, best, _, (x, y) = cv2.minMaxLoc(found)
-    return ((x + 0.5) / depth.shape[1], (y + 0.5) / depth.shape[0]) if best > 0.02 else None
+    if found.max() < 0.02:
+        return None
+    # The top is often a plateau, whose middle lies more surely on the thing than its rim does.
+    top = np.pad(found >= 0.98 * found.max(), 1).astype(np.uint8)
+    inside = cv2.distanceTransform(top, cv2.DIST_L2, 3)[1:-1, 1:-1]
+    x, y = cv2.minMaxLoc(_blur(inside, 2 * CENTRE) * (inside > 0))[3]
+    return (x + 0.5) / depth.shape[1], (y + 0.5) / depth.shape[0]
 
 
 class Attention:

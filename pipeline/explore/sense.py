@@ -13,6 +13,7 @@ from pipeline.explore.saliency import SIDE, Point, Reach, salient_spot
 from pipeline.media.picture import Pixels, crop
 from pipeline.models.roles import Models
 from pipeline.scene import distance
+from pipeline.scene.boxes import centre
 from pipeline.scene.distance import Word
 from pipeline.scene.lexicon import lexicon
 from pipeline.settings import Settings
@@ -55,7 +56,11 @@ def distances(
         for t in things
     ]
     if depth is None:
-        return [Distance(guess, distance.in_words(guess)) for guess in guesses]
+        drawn = _drawn_to_furniture(things, guesses, settings)
+        words = [{distance.in_words(n) for n in pair} for pair in zip(guesses, drawn, strict=True)]
+        return [
+            Distance(n, w.pop() if len(w) == 1 else None) for n, w in zip(drawn, words, strict=True)
+        ]
     values = [depth.of(t.box if t.mask is None else t.mask) for t in things]
     # Depth in no unit gives the order and the ratios. The estimates give it a rough scale.
     ratios = [np.log(distance.to_metres(g) / v) for g, v in zip(guesses, values, strict=True) if v]
@@ -91,6 +96,24 @@ def spot_of(
     values = depth.values if depth else _sketch(things, settings, aspect, panoramic)
     known = values[(values > 0) & (values <= distance.FARTHEST)]
     return salient_spot(values, None, Reach(0, 2 * float(np.median(known)))) if known.size else None
+
+
+def _drawn_to_furniture(
+    things: Sequence[Thing], guesses: Sequence[float], settings: Settings
+) -> list[float]:
+    """What ends inside a table's box stands on it or is half hidden by it, and so seems too far."""
+    entries = lexicon(settings)
+    furniture = [
+        (thing.box, guess)
+        for thing, guess in zip(things, guesses, strict=True)
+        if (entry := entries.get(thing.label)) and (entry.height or 2) <= 1.2 and not entry.moves
+    ]
+    drawn = []
+    for thing, guess in zip(things, guesses, strict=True):
+        x, foot = centre(thing.box)[0], thing.box[3]
+        hosts = [n for box, n in furniture if box[0] < x < box[2] and box[1] < foot < box[3] - 0.05]
+        drawn.append((guess + max([guess, *hosts])) / 2)
+    return drawn
 
 
 def _sketch(

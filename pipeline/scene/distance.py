@@ -56,8 +56,7 @@ def nearness(
     entries = lexicon(settings or _defaults())
     entry = entries.get(label) or next((e for e in entries.values() if label in e.also), None)
     if entry is None or entry.height is None:
-        # Its place in the picture gives an order, but a tower and a mug may stand alike: no word.
-        cues = [(float(np.interp(box[3], (HORIZON, 1), np.log([8.0, 1.03 * NEAR]))), 0.8)]
+        cues = [_by_place(box)]
     else:
         # In picture heights. A 360° picture's height is half a turn.
         focal = 1 / math.pi if panoramic else FOCAL * max(aspect, 1)
@@ -117,6 +116,15 @@ def _together(cues: Sequence[Cue]) -> Cue:
     means, spreads = zip(*cues, strict=True)
     weights = np.power(spreads, -2.0)
     return float(np.average(means, weights=weights)), float(weights.sum() ** -0.5)
+
+
+def _by_place(box: Box) -> Cue:
+    """For a thing of unknown size: an order but no word, since a tower and a mug may stand alike.
+
+    What ends above the horizon is off the ground, so its place says nothing.
+    """
+    logs = (USUAL[0], math.log(8), math.log(1.03 * NEAR))
+    return float(np.interp(box[3], (HORIZON, HORIZON + 0.05, 1), logs)), 0.8
 
 
 def _by_ground(box: Box, focal: float, panoramic: bool) -> list[Cue]:

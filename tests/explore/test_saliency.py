@@ -123,3 +123,13 @@ def test_a_mask_measures_the_thing_and_not_what_shows_through_its_box():
     values, mask = np.full((40, 40), 9, np.float32), np.zeros((80, 80), bool)
     values[:, :4], mask[:, :8] = 2, True
     assert (Depth(values, True).of(mask), Depth(values, True).of((0, 0, 1, 1))) == (2, 9)
+
+
+def test_what_stands_on_a_table_is_nearer_than_what_stands_as_high_in_the_picture_beside_it():
+    things = [
+        Thing("table", (0.0, 0.4, 0.6, 1.0)),
+        Thing("gizmo", (0.2, 0.3, 0.3, 0.5)),
+        Thing("gizmo", (0.8, 0.3, 0.9, 0.55)),
+    ]
+    table, on_it, beside = distances(things, None, SETTINGS, 4 / 3)
+    assert table.nearness > on_it.nearness > beside.nearness
