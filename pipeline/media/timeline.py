@@ -1,5 +1,6 @@
 """Puts every packet of a file on one timeline, from 0, whatever its recorder's clock did."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ class _Clock:
     shift: float
     # Subtitles come at any time, so they tell nothing of restarts.
     steady: bool
+    # Where its last packet starts and ends.
+    last: float = -math.inf
     reached: float = 0.0
 
 
@@ -63,7 +66,7 @@ class Timeline:
         pts, dts = packet.pts, packet.dts
         stamp = dts if pts is None else pts
         time = clock.reached if stamp is None else stamp * clock.tick + clock.shift
-        back = clock.reached > 0 and time < clock.reached - RESTART and packet.is_keyframe
+        back = time < clock.last - RESTART and packet.is_keyframe
         if clock.steady and (back or (self._joinable and time > self.end + LEAP)):
             stated = time - clock.shift
             # The first stream to meet a join decides for all, which keeps them in step.
@@ -74,6 +77,7 @@ class Timeline:
             packet.pts = None if pts is None else pts + ticks
             packet.dts = None if dts is None else dts + ticks
         if time <= self._length and not packet.is_discard:
+            clock.last = time
             clock.reached = time + ((packet.duration or 0) * clock.tick or clock.interval)
             self.end = max(self.end, clock.reached)
         return time

@@ -60,6 +60,19 @@ def test_a_frame_is_held_until_the_next_however_late(tmp_path):
     assert bright == list(np.arange(2.5, 9, 0.5))
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_long_holds_among_reordered_frames_are_no_restart(tmp_path, name):
+    def reorder(stream):
+        stream.codec_context.options |= {"bf": "3", "b_strategy": "0"}
+
+    times = np.cumsum([0, *np.random.default_rng(0).choice([0.5, 0.5, 9], 29)])
+    timed = [(time, plain(8 * count)) for count, time in enumerate(times)]
+    samples = every(save(tmp_path / name, timed, gop=5, prepare=reorder))
+    first_seen = {s.frame.thumbnail[0, 0]: s.time for s in reversed(list(samples))}
+    assert sorted(first_seen.values())[:29] == times[:29].tolist()
+    assert samples.problems == []
+
+
 @pytest.mark.parametrize("turns", [1, 2, 3])
 def test_a_turned_picture_is_set_upright(tmp_path, turns):
     stored = np.rot90(marked(), -turns)

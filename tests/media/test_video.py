@@ -70,7 +70,8 @@ def test_a_copy_drops_what_a_camera_hid_in_the_picture_s_stream(tmp_path):
         for packet in container.demux(video=0):
             rest = bytes(packet)
             while rest:
-                assert 1 < (size := int.from_bytes(rest[:4])) <= len(rest) - 4
+                size = int.from_bytes(rest[:4])
+                assert 1 < size <= len(rest) - 4
                 rest = rest[4 + size :]
 
 
