@@ -17,7 +17,7 @@ from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 from pipeline.description import Box
 from pipeline.models.memory import Resting
-from pipeline.models.vino import compiled
+from pipeline.models.vino import compiled, core
 from pipeline.settings import Settings
 
 Image = NDArray[np.uint8]
@@ -75,7 +75,7 @@ class Reader(Resting):
     @cached_property
     def _speller(self) -> tuple[Any, list[str]]:
         """The model, and the letter that each of its answers stands for."""
-        model = openvino.Core().read_model(WEIGHTS / SPELLER)
+        model = core().read_model(WEIGHTS / SPELLER)
         letters = ["", *model.get_rt_info()["framework"]["character"].value.splitlines(), " "]
         # Of 18,000 letters a step, only the best and the space are wanted: the rest is not copied.
         chances = model.get_results()[0].input_value(0)

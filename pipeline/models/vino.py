@@ -1,11 +1,18 @@
 """OpenVINO, within the thread budget and at the precision of the settings."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import openvino
 
 from pipeline.settings import Settings
+
+
+@cache
+def core() -> Any:
+    """One for good: a freed Core puts back a signal stack that may be gone, and Ctrl-C crashes."""
+    return openvino.Core()
 
 
 def compiled(model: openvino.Model | Path, settings: Settings) -> Any:
@@ -15,4 +22,4 @@ def compiled(model: openvino.Model | Path, settings: Settings) -> Any:
     }
     if settings.precision == "float32":
         config["INFERENCE_PRECISION_HINT"] = "f32"
-    return openvino.Core().compile_model(model, "CPU", config).create_infer_request()
+    return core().compile_model(model, "CPU", config).create_infer_request()
