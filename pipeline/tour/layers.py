@@ -63,7 +63,7 @@ def layers(objects: Sequence[SceneObject], panoramic: bool = False) -> list[Grou
 def _from_above(thing: SceneObject, panoramic: bool) -> tuple[float, float]:
     across = centre(thing.box)[0]
     # What stands on the ground is nearer the lower its foot is in the picture.
-    nearness = (_NEARNESS[thing.distance] + thing.box[3]) / 2
+    nearness = 0.7 * _NEARNESS[thing.distance] + 0.3 * thing.box[3]
     if not panoramic:
         return across, 0.1 + 0.8 * nearness
     bearing, reach = math.tau * (across - 0.5), 0.45 - 0.25 * nearness

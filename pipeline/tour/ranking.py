@@ -12,6 +12,8 @@ from pipeline.tour.adapter import AVERAGE, Weights
 MOST_HIGHLIGHTS = 3
 # For this many moments, what stays in view is not announced again.
 MEMORY = 3
+# A thing that scores less is announced only if there is nothing else.
+DULL = -0.5
 RECAP_SIGHTS = 5
 RECAP_NEEDS = 3
 # Out of 100. One sign is seldom read twice with the very same letters.
@@ -23,7 +25,7 @@ def rank(moments: Sequence[Scene], weights: Weights) -> list[Scene]:
     """No object is dropped, so needs stay in the list whatever the weights."""
     ranked = []
     # For each of the last few moments, what it announced that has been in view ever since.
-    recent: list[list[SceneObject]] = []
+    recent: list[list[SceneObject]] = [[]]
     for moment in moments:
         objects = _best_first(moment.objects, weights)
         update: dict[str, object] = {"objects": objects, "layers": _led(moment.layers, objects)}
@@ -31,7 +33,9 @@ def rank(moments: Sequence[Scene], weights: Weights) -> list[Scene]:
         if _reworded(moment):
             chosen = _highlights(moment)
         else:
-            chosen = _choose([o for o in objects if _announceable(o, moment)], told)
+            offered = [thing for thing in objects if _announceable(thing, moment)]
+            # In a gallery all is paintings. Sooner than say nothing, avoid only the last moment's.
+            chosen = _choose(offered, told) or _choose(offered, recent[-1])[:1]
             update |= {"highlights": [o.id for o in chosen], "announcement": announce(chosen)}
         if not moment.obscured:
             recent = [_in_view(things, objects) for things in recent[1 - MEMORY :]] + [chosen]
@@ -51,6 +55,7 @@ def announce(highlights: Sequence[SceneObject]) -> str:
 def recap(moments: Sequence[Scene]) -> str:
     """The best highlights of ranked moments, in the order in which they came. Needs come last."""
     announced = [thing for moment in moments for thing in _highlights(moment)]
+    announced = [thing for thing in announced if thing.label != "person"]
     sights = _best_kinds([thing for thing in announced if not thing.need], RECAP_SIGHTS)
     needs = _best_kinds([thing for thing in announced if thing.need], RECAP_NEEDS)
     sentences = [f"A tour of {len(moments)} moment{'' if len(moments) == 1 else 's'}."]
@@ -85,10 +90,9 @@ def _announceable(thing: SceneObject, moment: Scene) -> bool:
 
 
 def _choose(objects: Sequence[SceneObject], told: Sequence[SceneObject]) -> list[SceneObject]:
-    """After the first, only what the listener is more likely to like than not."""
     chosen: list[SceneObject] = []
     for thing in objects:
-        if len(chosen) == MOST_HIGHLIGHTS or (chosen and thing.score < 0):
+        if len(chosen) == MOST_HIGHLIGHTS or (chosen and thing.score < DULL):
             break
         if not _repeats(thing, [*told, *chosen]):
             chosen.append(thing)

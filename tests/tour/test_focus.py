@@ -19,7 +19,7 @@ from pipeline.tour.focus.weights import learn_names, load, save, untrained
 from pipeline.tour.graph import Node, SceneGraph
 from tests.tour.moments import moment, thing
 
-BOX = (0.3, 0.3, 0.6, 0.7)
+BOX = (0.2, 0.2, 0.8, 0.8)
 
 
 class Letters:

@@ -43,11 +43,16 @@ def test_the_announcement_gives_phrases_and_sides():
     assert said(moment(*behind)) == ["A gate and a pond behind you."]
 
 
-def test_a_thing_is_announced_again_only_after_a_while_or_after_it_left_the_view():
-    here, gone, covered = moment(thing("fountain")), moment(), moment(obscured="covered")
+def test_what_stays_in_view_gives_way_to_what_is_new():
+    new = ["bench", "gate", "pond", "tower"]
+    walk = [moment(thing("fountain", 0.1, 2), thing(label)) for label in [new[-1], *new]]
+    assert ["fountain" in text for text in said(*walk)] == [True, False, False, False, True]
+
+
+def test_with_nothing_new_only_the_last_moment_is_avoided():
+    here, covered = moment(thing("fountain")), moment(obscured="covered")
     told = "A fountain ahead."
-    assert said(here, here, covered, here, gone, here) == [told, "", "", "", "", told]
-    assert said(*[here] * 5) == [told, "", "", "", told]
+    assert said(here, covered, here, here, moment(), here) == [told, "", "", told, "", told]
 
 
 def test_another_painting_is_no_repeat():
@@ -89,10 +94,10 @@ def test_objects_that_a_person_deleted_or_added_reach_the_announcement_and_layer
 
 def test_the_recap_is_short_in_order_and_ends_with_needs():
     stairs = thing("stairs", aesthetics=9, phrase="stairs")
-    sights = {"pond": 3, "bin": 1, "tower": 4, "statue": 5, "gate": 2, "dome": 6}
+    sights = {"person": 8, "pond": 3, "bin": 1, "tower": 4, "statue": 5, "gate": 2, "dome": 6}
     moments = [moment(stairs), *(moment(thing(k, aesthetics=v)) for k, v in sights.items())]
     assert recap(rank(moments, USUAL)) == (
-        "A tour of 7 moments. First a pond, then a tower, a statue and a gate, and last a dome. "
+        "A tour of 8 moments. First a pond, then a tower, a statue and a gate, and last a dome. "
         "Along the way: stairs."
     )
     assert recap(rank([moment()], USUAL)) == "A tour of 1 moment."

@@ -17,7 +17,7 @@ from pipeline.tour.focus.sequences import Graph, before, by_class, dense
 from pipeline.tour.focus.weights import learn_names
 from pipeline.tour.graph import SceneGraph
 
-ALPHA = 0.5
+ALPHA = 0.25
 # Whitening adds this many objects of this spread, or a tour of three like things would blow
 # their small differences up.
 USUAL_OBJECTS = 5
@@ -72,7 +72,7 @@ def whitened(tour: list[list[Scores]], alpha: float = ALPHA) -> list[list[Intere
 def _attraction(
     network: FocusFormer, objects: Sequence[SceneObject], graphs: Sequence[SceneGraph]
 ) -> list[float]:
-    """How likely each object is to stay in view, over the moment's graphs and all positions."""
+    """How prominent each object is expected to stay, over its moment's graphs and all positions."""
     ids = [thing.id for thing in objects]
     views = [_by_object(graph, objects) for graph in graphs]
     views = views or [by_class((thing.id, thing.box, 1.0) for thing in objects)]

@@ -12,9 +12,9 @@ from pipeline.scene.boxes import area, centre
 from pipeline.tour.focus.network import FEATURES
 
 Features = tuple[float, ...]
-# By class. A graph of tags has no boxes, so all that it says of a class is TAGGED.
+# By class. A graph of tags has no boxes, so each of its classes is TAGGED, at a usual size.
 Graph = Mapping[str, Features]
-TAGGED: Features = (1, 1, 0, 0, 0, 0)
+TAGGED: Features = (1, 1, 0, 0.6, 0, 0)
 
 
 def features(found: Sequence[tuple[Box, float]]) -> Features:
@@ -28,6 +28,15 @@ def features(found: Sequence[tuple[Box, float]]) -> Features:
         1 - 2 * abs(centre(max(boxes, key=area))[0] - 0.5),
         math.log(len(found)),
     )
+
+
+def presence(nodes: Tensor) -> Tensor:
+    return nodes[..., 0]
+
+
+def prominence(nodes: Tensor) -> Tensor:
+    """The square root of the share of the view that a class fills."""
+    return nodes[..., 3] / 2
 
 
 def by_class(nodes: Iterable[tuple[str, Box, float]]) -> Graph:

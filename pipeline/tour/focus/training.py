@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from pipeline.errors import BadInput
 from pipeline.tour.focus.network import HISTORY, KEPT_STATES, SESSION, SHUFFLED, FocusFormer
-from pipeline.tour.focus.sequences import Collection, Graph, before, dense
+from pipeline.tour.focus.sequences import Collection, Graph, before, dense, presence, prominence
 
 BATCH = 16
 LEARNING_RATE = 1e-2
@@ -80,12 +80,13 @@ def _batch(collection: Collection, chance: random.Random) -> tuple[Tensor, list[
 def _loss(network: FocusFormer, nodes: Tensor, labels: list[str]) -> Tensor:
     classes = network.classes(labels)
     history, masked, shuffled = nodes.split([HISTORY, 1, SHUFFLED], dim=1)
-    truth = masked[..., 0]
-    predictions = (
-        network.background(shuffled, classes)[:, None],
-        network.attraction(history[:, -SESSION:], classes),
-        network.freshness(history, classes)[:, None],
+    objectives = (
+        (network.background(shuffled, classes)[:, None], presence(masked)),
+        # Nearly everything stays in view for a few seconds. What a walker attends to fills it.
+        (network.attraction(history[:, -SESSION:], classes), prominence(masked)),
+        (network.freshness(history, classes)[:, None], presence(masked)),
     )
     return sum(
-        binary_cross_entropy_with_logits(logits, truth.expand_as(logits)) for logits in predictions
+        binary_cross_entropy_with_logits(logits, truth.expand_as(logits))
+        for logits, truth in objectives
     )
