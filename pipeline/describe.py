@@ -162,7 +162,7 @@ def _tour(source: Path, result: Description, job: _Job) -> None:
     # Here, so that a webinar pays for none of these.
     from pipeline.tour.focus import focus
     from pipeline.tour.focus.weights import load
-    from pipeline.tour.telling import told
+    from pipeline.tour.telling import as_guide, told
     from pipeline.tour.walk import Lookout, Survey, survey
 
     models, settings = job.models, job.models.settings
@@ -186,7 +186,8 @@ def _tour(source: Path, result: Description, job: _Job) -> None:
     result.alerts, result.panoramic = found.alerts, found.panoramic
     # A voice in a tour is as likely the filmer's, so no guide is named from the captions.
     guides = [Presenter(**dict(guide), solo=[]) for guide in found.guides]
-    result.people, notes = introduce(guides, [], job.roster)
+    people, notes = introduce(guides, [], job.roster)
+    result.people = [as_guide(person) for person in people]
     result.notes += notes
 
 

@@ -9,7 +9,7 @@ from pipeline.description import Box, SceneObject
 from pipeline.scene import boxes
 from pipeline.scene.distance import in_words, nearness
 from pipeline.scene.sights import Sight, Sighter
-from pipeline.tour.naming import Name, name_of, phrase_of
+from pipeline.tour.naming import Name, is_row, name_of, phrase_of
 from pipeline.tour.relations import related
 from pipeline.tour.signs import WRITING, Writing, read_signs
 
@@ -67,7 +67,7 @@ def objects_in(sighter: Sighter, nearby: Sequence[Sighter] = ()) -> list[SceneOb
     objects = [_object(group, sighter, art) for group in groups]
     people = [sight.box for sight in sights if sight.label == "person"]
     worn = people + [s.box for s in sights if sighter.entries[s.label].moves]
-    for writing in read_signs(sighter.pixels, worn, sighter.models):
+    for writing in read_signs(sighter.pixels, worn, sighter.models, closely=bool(art)):
         _add_writing(writing, objects, sighter)
     return objects
 
@@ -83,20 +83,26 @@ def _object(group: Sequence[Sight], sighter: Sighter, art: Sequence[Sight]) -> S
     """One for all of a family on one side. Its box is that of the one that was checked."""
     first = max(group, key=lambda sight: (sight.vector is not None, boxes.area(sight.box)))
     name = name_of(first, sighter, first in art)
-    if len(group) > 1 and not name.subject:
+    # Smaller ones behind it do not take away its name.
+    count = sum(boxes.area(sight.box) > boxes.area(first.box) / 4 for sight in group)
+    count = len(group) if first.label == "person" else max(count, 2 * is_row(first, sighter))
+    if count > 1 and not name.subject:
         name = Name(first.label)
     entry, (height, width) = sighter.entries[name.label], sighter.pixels.shape[:2]
-    near = nearness(name.label, first.box, sighter.models.settings, aspect=width / height)
+    word = in_words(nearness(name.label, first.box, sighter.models.settings, aspect=width / height))
+    # A large building is many metres off, but nobody would call what fills the view far.
+    if entry.backdrop or (word == "far" and (boxes.area(first.box) > 0.06 or first.box[3] > 0.65)):
+        word = None
     return SceneObject(
         id="",
         label=name.label,
         box=_rounded(first.box),
         direction=boxes.direction(_rounded(first.box)),
         score=round(first.score, 3),
-        phrase=phrase_of(name, len(group), entry.plural),
-        count=len(group),
+        phrase=phrase_of(name, count, entry.plural),
+        count=count,
         attributes=list(name.attributes),
-        distance=None if entry.backdrop else in_words(near),
+        distance=word,
         backdrop=entry.backdrop,
     )
 

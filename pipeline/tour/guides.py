@@ -114,7 +114,10 @@ def find_guides(
         if sightings and len(guides) < MOST_GUIDES:
             first, sighting = sightings[0]
             portrait = _portrait([s for _, s in sightings], gender_words, models)
-            frame = keep_frame(work.store, picks[first].time, sighting.pixels)
+            if not portrait.claims:
+                continue
+            # Not the name of a moment's key frame, which may have been levelled.
+            frame = keep_frame(work.store, picks[first].time + 0.01, sighting.pixels)
             guides.append(
                 Guide(portrait=portrait, seen=seen, frame=frame, box=sighting.figure.body)
             )

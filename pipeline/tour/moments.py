@@ -1,6 +1,6 @@
 """Cuts a walk's looks into moments, as they come."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,9 @@ from pipeline.tour.looks import Look
 
 # Similarities between the checker's views. Under the first is another place altogether; under
 # the second, a new view; under the third, the same view from further on.
-ELSEWHERE, CHANGED, DRIFTED = 0.74, 0.88, 0.94
+ELSEWHERE, CHANGED, DRIFTED = 0.74, 0.86, 0.94
 # The seconds that a moment must have lasted for each of those to end it.
-LEAST_SECONDS = (1.5, 7.0, 18.0)
+ELSEWHERE_AFTER, CHANGED_AFTER, DRIFTED_AFTER = 3.0, 5.5, 18.0
 # Fewer seconds than this between a change of view and a cut are no moment of their own.
 REMNANT = 5.0
 # A blur is passed over unless it lasts this long.
@@ -28,15 +28,13 @@ class Moment:
     obscured: Obstacle | None = None
     end: float = 0.0
     people_count: int = 0
+    # Whether it began with a cut.
+    sudden: bool = True
 
     def add(self, look: Look) -> None:
         self.people_count = max(self.people_count, len(look.people or ()))
         if len(self.looks) < MOST_LOOKS and all(look.pixels is not k.pixels for k in self.looks):
             self.looks.append(look)
-
-    def likeness(self, look: Look) -> float:
-        mean = np.sum([own.vector for own in self.looks], axis=0)
-        return float(look.vector @ mean / np.linalg.norm(mean))
 
     def key_look(self) -> Look:
         """Typical of the moment, sharp, and early enough to be spoken of while it lasts."""
@@ -45,7 +43,7 @@ class Moment:
         return max(
             self.looks,
             key=lambda look: (
-                self.likeness(look)
+                _likeness(self.looks, look)
                 + 0.1 * look.sharpness / sharpest
                 - 0.08 * abs((look.time - self.start) / length - 0.4)
             ),
@@ -61,38 +59,44 @@ def cut_moments(looks: Iterable[Look]) -> Iterator[Moment]:
     """The last one's `end` is left to the caller. At most two moments are held at a time."""
     held: Moment | None = None
     now: Moment | None = None
-    sudden = True
     for look in _without_short_blurs(looks):
-        if now is None or look.obscured != now.obscured:
-            change = 0
-        elif (change := _change(now, look)) < 0:
+        sudden = now is None or _is_elsewhere(now, look)
+        if now and not sudden and not _has_changed(now, look):
             now.add(look)
             continue
         start = max(look.since, now.start + 0.5) if now else 0.0
-        if now and held and not sudden and start - now.start < REMNANT:
+        if now and held and not now.sudden and start - now.start < REMNANT:
             held.end = start
             held.people_count = max(held.people_count, now.people_count)
         elif now:
             if held:
                 yield held
             held, now.end = now, start
-        now, sudden = Moment(start, [], look.obscured), change == 0
+        now = Moment(start, [], look.obscured, sudden=sudden)
         now.add(look)
+    if held and now and not now.sudden and len(now.looks) == 1 and look.time < now.start + 3:
+        held.end, now = 0.0, None
     yield from filter(None, (held, now))
 
 
-def _change(moment: Moment, look: Look) -> int:
-    """Which of the three kinds of change ends the moment at this look, or -1."""
-    if moment.obscured:
-        return -1
-    lasted = look.since - moment.start
-    changes = (
-        max(look.vector @ own.vector for own in moment.looks) < ELSEWHERE,
-        moment.likeness(look) < CHANGED,
-        look.vector @ moment.looks[0].vector < DRIFTED,
+def _is_elsewhere(moment: Moment, look: Look) -> bool:
+    if look.obscured or moment.obscured:
+        return look.obscured != moment.obscured
+    # A fast montage would flood the listener.
+    settled = look.since - moment.start >= ELSEWHERE_AFTER or not moment.sudden
+    return settled and max(look.vector @ own.vector for own in moment.looks) < ELSEWHERE
+
+
+def _has_changed(moment: Moment, look: Look) -> bool:
+    lasted = 0 if moment.obscured else look.since - moment.start
+    return (lasted >= CHANGED_AFTER and _likeness(moment.looks[:2], look) < CHANGED) or (
+        lasted >= DRIFTED_AFTER and _likeness(moment.looks[:1], look) < DRIFTED
     )
-    ends = [lasted >= least and new for least, new in zip(LEAST_SECONDS, changes, strict=True)]
-    return ends.index(True) if any(ends) else -1
+
+
+def _likeness(looks: Sequence[Look], look: Look) -> float:
+    mean = np.sum([own.vector for own in looks], axis=0)
+    return float(look.vector @ mean / np.linalg.norm(mean))
 
 
 def _without_short_blurs(looks: Iterable[Look]) -> Iterator[Look]:

@@ -55,6 +55,16 @@ def phrase_of(name: Name, count: int, plural: str) -> str:
     return words if plural == name.label else article(words)
 
 
+def is_row(sight: Sight, sighter: Sighter) -> bool:
+    """One box may hold a row of its things, where the lexicon has a word for that."""
+    entry = sighter.entries[sight.label]
+    rows = [word for word in entry.also if word.startswith("row of")]
+    if not rows or sight.vector is None:
+        return False
+    texts = [f"a photo of a {rows[0]}", f"a photo of one {sight.label}"]
+    return bool(sighter.models.checker.choose(sight.vector, texts)[0] > 0.95)
+
+
 def _agreed(
     sight: Sight, sighter: Sighter, words: Sequence[str], form: str, plain: Sequence[str]
 ) -> str | None:

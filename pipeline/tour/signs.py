@@ -32,15 +32,21 @@ class Writing:
     box: Box
 
 
-def read_signs(pixels: Pixels, ignored: Sequence[Box], models: Models) -> list[Writing]:
-    """The largest first. An ellipsis stands for lines that could not be read."""
-    outlines = [c for c in models.reader.find(pixels) if abs(c[3] - c[0]).max() >= LEAST_HEIGHT]
+def read_signs(
+    pixels: Pixels, ignored: Sequence[Box], models: Models, closely: bool = False
+) -> list[Writing]:
+    """The largest first. An ellipsis stands for lines that could not be read.
+
+    `closely` finds small print too, such as a museum's labels, and takes longer.
+    """
+    found = models.reader.find(pixels, 1600 / max(pixels.shape[:2]) if closely else None)
+    outlines = [c for c in found if abs(c[3] - c[0]).max() >= LEAST_HEIGHT]
     outlines.sort(key=lambda corners: -abs(corners[3] - corners[0]).max())
     lines = [models.reader.spell(pixels, corners) for corners in outlines[:MOST_LINES]]
     lines = [line for line in lines if all(boxes.inside(line.box, box) < 0.7 for box in ignored)]
     aspect = pixels.shape[1] / pixels.shape[0]
-    found = [_writing(block) for block in _blocks([x for x in lines if x.text], aspect)]
-    return sorted(filter(None, found), key=lambda sign: -boxes.area(sign.box))[:MOST_SIGNS]
+    signs = [_writing(block) for block in _blocks([x for x in lines if x.text], aspect)]
+    return sorted(filter(None, signs), key=lambda sign: -boxes.area(sign.box))[:MOST_SIGNS]
 
 
 def drop_overlays(moments: Sequence[Scene]) -> None:

@@ -1,8 +1,9 @@
 """A moment's paragraph, written from its scene graph alone."""
 
+import re
 from collections.abc import Sequence
 
-from pipeline.description import Scene, SceneObject, Span
+from pipeline.description import Person, Scene, SceneObject, Span
 from pipeline.paragraph.words import article, listed, number, sentence
 from pipeline.tour.ranking import WHERE
 from pipeline.tour.signs import WRITING
@@ -15,9 +16,15 @@ OBSCURED = {
     "blurred": "The picture is too blurred to describe.",
 }
 NOTHING = "Nothing here could be recognised surely."
-DISTANCES = {"near": " nearby", "far": " in the distance", None: ""}
 # Beyond this a count is a guess.
 COUNTABLE = 6
+
+
+def as_guide(person: Person) -> Person:
+    """Says why this one person is described. That they lead the tour, we cannot know."""
+    texts = {"paragraph": person.paragraph, "brief": person.brief}
+    seen = {key: re.sub(r"^An? \w+", r"\g<0> seen along the way", t) for key, t in texts.items()}
+    return person if person.name else person.model_copy(update=seen)
 
 
 def told(moments: Sequence[Scene], guides: Sequence[Sequence[Span]]) -> list[Scene]:
@@ -51,16 +58,19 @@ def _by_side(things: Sequence[SceneObject]) -> list[str]:
         sides.setdefault(WHERE[thing.direction], []).append(thing)
     sentences = []
     for where, found in sides.items():
-        # One word of distance for each run of things, so that none is given to its neighbour.
-        runs = [
-            listed([o.phrase or o.label for o in found if o.distance == distance]) + words
-            for distance, words in DISTANCES.items()
-            if any(o.distance == distance for o in found)
-        ]
-        several = len(found) > 1 or _is_plural(found[0])
-        names = runs[0] if len(runs) == 1 else f"{', '.join(runs[:-1])}, and {runs[-1]}"
-        sentences.append(f"{where} {'are' if several else 'is'} {names}")
+        far = [thing for thing in found if thing.distance == "far"]
+        rest = [thing for thing in found if thing not in far]
+        first = rest or far
+        lead = where
+        if not rest or all(thing.distance == "near" for thing in rest):
+            lead = f"close by {where}" if rest else f"in the distance {where}"
+        text = f"{lead} {'are' if len(first) > 1 or _is_plural(first[0]) else 'is'} {_names(first)}"
+        sentences.append(f"{text} and, farther off, {_names(far)}" if rest and far else text)
     return sentences
+
+
+def _names(things: Sequence[SceneObject]) -> str:
+    return listed([thing.phrase or thing.label for thing in things])
 
 
 def _relation(things: Sequence[SceneObject]) -> list[str]:
@@ -69,7 +79,7 @@ def _relation(things: Sequence[SceneObject]) -> list[str]:
     single = {o.id: o for o in things if o.count == 1 and labels.count(o.label) == 1}
     for thing in single.values():
         for relation in thing.relations:
-            obvious = thing.label.endswith(("door", "window"))
+            obvious = thing.label.endswith(("door", "window")) or relation.kind == "in front of"
             if (other := single.get(relation.other)) and not obvious:
                 verb = "are" if _is_plural(thing) else "is"
                 return [f"The {thing.label} {verb} {relation.kind} the {other.label}"]

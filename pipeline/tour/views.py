@@ -53,8 +53,8 @@ class Viewer:
         objects: list[SceneObject] = []
         views = {yaw: view_of(look.pixels, yaw) for yaw in YAWS.values()}
         vectors = self._models.checker.embed_pictures(list(views.values()))
-        for (yaw, view), vector in zip(views.items(), vectors, strict=True):
-            sighter = Sighter(view, self._models, vector)
+        for yaw, view in views.items():
+            sighter = Sighter(view, self._models)
             # A whole quarter is one direction, so it holds one object of a kind.
             kinds = {
                 (o.label, o.text): o for o in sorted(objects_in(sighter), key=lambda o: o.score)
@@ -70,7 +70,7 @@ class Viewer:
         return bool(entry and entry.depicts)
 
     def _upright(self, look: Look) -> tuple[Sighter, float]:
-        best, turn = Sighter(look.pixels, self._models, look.vector), 0.0
+        best, turn = Sighter(look.pixels, self._models), 0.0
         slight = tilt(look.pixels)
         turns = [(slight, LEVELLED)] if slight else []
         if self._upright_views % SIDEWAYS_EVERY == 0:
