@@ -3,6 +3,7 @@
 import io
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import Any
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ from pipeline.scene.boxes import grown
 from pipeline.scene.turning import turned
 from pipeline.work import Store, digest
 
-Map = NDArray[np.float32]
+Map = NDArray[np.floating[Any]]
 
 STORED_SIDE = 320
 # Of depth in no unit, the farthest is taken to lie at most this many times as far as the nearest.

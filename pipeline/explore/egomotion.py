@@ -47,7 +47,8 @@ def camera_motion(before: Map, now: Map) -> Pose:
 class _Surface:
     def __init__(self, depth: Map) -> None:
         points = _points(depth)
-        normals = np.cross(*(np.roll(points, -1, i) - np.roll(points, 1, i) for i in (1, 0)))
+        down, across = (np.roll(points, -1, i) - np.roll(points, 1, i) for i in (0, 1))
+        normals = np.cross(across, down)
         normals /= np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-12
         nearest, farthest = cv2.erode(depth, None), cv2.dilate(depth, None)
         normals[(nearest <= 0) | (farthest > 1.25 * nearest)] = 0

@@ -56,7 +56,7 @@ def distances(
         for t in things
     ]
     if depth is None:
-        drawn = _drawn_to_furniture(things, guesses, settings)
+        drawn = _drawn_to_furniture(things, _on_one_ground(things, guesses), settings)
         words = [{distance.in_words(n) for n in pair} for pair in zip(guesses, drawn, strict=True)]
         return [
             Distance(n, w.pop() if len(w) == 1 else None) for n, w in zip(drawn, words, strict=True)
@@ -70,7 +70,7 @@ def distances(
         if value is None:
             found.append(Distance(guess, None))
             continue
-        nearness = float(distance.from_metres(value * scale))
+        nearness = distance.from_metres(value * scale)
         word = distance.in_words(nearness, depth.metric)
         if depth.metric:
             found.append(Distance(nearness, word, round(value, 2)))
@@ -96,6 +96,15 @@ def spot_of(
     values = depth.values if depth else _sketch(things, settings, aspect, panoramic)
     known = values[(values > 0) & (values <= distance.FARTHEST)]
     return salient_spot(values, None, Reach(0, 2 * float(np.median(known)))) if known.size else None
+
+
+def _on_one_ground(things: Sequence[Thing], guesses: Sequence[float]) -> list[float]:
+    """Things of known size show how far this picture's ground is, which places the others."""
+    gains = [g - distance.by_place(t.box) for t, g in zip(things, guesses, strict=True)]
+    # Only a known size makes an estimate differ from that of its place.
+    sized = [abs(gain) > 1e-9 for gain in gains]
+    shift = float(np.median(np.compress(sized, gains))) if any(sized) else 0.0
+    return [g if own else min(max(g + shift, 0), 1) for g, own in zip(guesses, sized, strict=True)]
 
 
 def _drawn_to_furniture(

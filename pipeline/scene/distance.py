@@ -7,10 +7,9 @@ The result is good for an order and for two words. It is never told in metres.
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pipeline.description import Box, SceneObject
 from pipeline.scene.boxes import overlap
@@ -20,7 +19,6 @@ from pipeline.settings import Settings
 Word = Literal["near", "far"]
 # The logarithm of a distance in metres, and its standard deviation.
 Cue = tuple[float, float]
-Metres = TypeVar("Metres", float, NDArray[np.float32])
 
 # Nearness is 1 at the first and 0 at the second, and falls with the logarithm between them.
 NEAREST, FARTHEST = 0.5, 60.0
@@ -74,7 +72,7 @@ def nearness(
             cues = [(max(mean, math.log(1.03 * NEAR)), spread)]
     if contact and not (entry and entry.moves):
         cues.append((math.log(contact * WALKING_SPEED), 0.6))
-    return float(from_metres(math.exp(_together(cues)[0])))
+    return from_metres(math.exp(_together(cues)[0]))
 
 
 def with_expansion(
@@ -88,8 +86,13 @@ def with_expansion(
     return thing.model_copy(update={"distance": in_words(near)})
 
 
-def from_metres(metres: Metres) -> Metres:
-    return np.log(FARTHEST / np.clip(metres, NEAREST, FARTHEST)) / math.log(FARTHEST / NEAREST)
+def by_place(box: Box) -> float:
+    """The nearness of a thing of unknown size."""
+    return from_metres(math.exp(_by_place(box)[0]))
+
+
+def from_metres(metres: float) -> float:
+    return math.log(FARTHEST / min(max(metres, NEAREST), FARTHEST)) / math.log(FARTHEST / NEAREST)
 
 
 def to_metres(nearness: float) -> float:

@@ -51,7 +51,7 @@ class Flow:
 def follow(before: Grey, after: Grey, boxes: Sequence[Box]) -> list[Flow]:
     if not boxes or cv2.absdiff(before, after).max() < REPEATED:
         return [Flow(Motion(), Motion(), 0.0)] * len(boxes)
-    size = np.float32(before.shape[::-1])
+    size = np.array(before.shape[::-1], np.float32)
     corners = cv2.goodFeaturesToTrack(before, 150, 0.01, 10)
     corners = np.empty((0, 2)) if corners is None else corners.reshape(-1, 2)
     grids = [(b[:2] + _GRID.reshape(-1, 2) * np.subtract(b[2:], b[:2])) * size for b in boxes]

@@ -133,3 +133,10 @@ def test_what_stands_on_a_table_is_nearer_than_what_stands_as_high_in_the_pictur
     ]
     table, on_it, beside = distances(things, None, SETTINGS, 4 / 3)
     assert table.nearness > on_it.nearness > beside.nearness
+
+
+def test_a_thing_of_unknown_size_is_placed_by_the_known_one_beside_it_but_gets_no_word():
+    things = [Thing("chair", (0.1, 0.2, 0.4, 0.8)), Thing("gizmo", (0.6, 0.6, 0.7, 0.9))]
+    chair, lower = distances(things, None, SETTINGS, 4 / 3)
+    assert lower.nearness > chair.nearness
+    assert (chair.word, lower.word) == ("near", None)
