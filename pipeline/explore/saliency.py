@@ -68,8 +68,8 @@ def saliency(depth: Map, closing: Map | None, reach: Reach) -> Map:
         return near
     # A sensor's error grows with the square of the distance.
     closing = np.maximum(closing - CREEP - 0.008 * depth**2, 0)
-    coming = _mean(closing, seen, CENTRE) - _mean(closing, seen, 2 * SURROUND)
-    coming = _blur(np.clip(coming / BRISK, 0, 1) * standing, 1.5 * CENTRE)
+    faster = _mean(closing, seen, CENTRE) - _mean(closing, seen, 2 * SURROUND)
+    coming = _blur(np.clip(faster / BRISK, 0, 1) * standing, 1.5 * CENTRE)
     return (1 - GRADIENT_WEIGHT) * near + GRADIENT_WEIGHT * coming
 
 
