@@ -57,7 +57,10 @@ def focus(
         Path | None,
         typer.Option(exists=True, file_okay=False, help="Also learn from its ute/ and blv/ tags."),
     ] = None,
-    steps: Annotated[int, typer.Option(min=1, help="Batches of sixteen sequences.")] = 900,
+    steps: Annotated[
+        int | None,
+        typer.Option(min=1, help="Batches of sixteen sequences: up to 900, by the tours' length."),
+    ] = None,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Start from nothing, not from the weights in use.")
     ] = False,

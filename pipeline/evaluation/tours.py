@@ -30,7 +30,7 @@ def train_focus(
     models: Models,
     progress: Progress,
     annotations: Path | None = None,
-    steps: int = STEPS,
+    steps: int | None = None,
     fresh: bool = False,
 ) -> dict[str, float]:
     tags = read_annotations(annotations) if annotations else []
@@ -46,9 +46,12 @@ def train_focus(
     surveys |= {tour: _look_at(tour, models, progress) for tour in unseen}
     tagged = [label for collection in tags for label in collection.vocabulary]
     network = start or untrained([*lexicon(models.settings), *tagged], models)
+    graphs = sum(len(found.graphs) for found in surveys.values())
+    # Many steps on a short tour would unlearn all else.
+    steps = steps or (STEPS if fresh or tags else min(STEPS, max(graphs, 1)))
     losses = learn(network, [surveys[tour] for tour in tours], tags, models, steps, progress)
     save(network, out)
-    return {"tours": len(surveys), "graphs": sum(len(s.graphs) for s in surveys.values()), **losses}
+    return {"tours": len(surveys), "graphs": graphs, "steps": steps, **losses}
 
 
 def learn(

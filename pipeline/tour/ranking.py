@@ -104,7 +104,7 @@ def _repeats(thing: SceneObject, told: Sequence[SceneObject]) -> bool:
     return any(
         old.label == thing.label
         and _subject(thing) in ("", _subject(old))
-        and (not thing.text or fuzz.partial_ratio(thing.text, old.text) >= SAME_TEXT)
+        and (not thing.text or fuzz.partial_ratio(thing.text, old.text or "") >= SAME_TEXT)
         for old in told
     )
 

@@ -21,7 +21,7 @@ def result(folder, survey=WALK):
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, ["train", "focus", "--steps", "30", *map(str, arguments)])
+    return CliRunner().invoke(app, ["train", "focus", *map(str, arguments)])
 
 
 @torch.no_grad()
@@ -33,7 +33,7 @@ def test_a_folder_of_results_teaches_what_is_usual_there(tmp_path):
     result(tmp_path / "out" / "desert")
     (tmp_path / "out" / "webinar" / "analysis").mkdir(parents=True)
     out = tmp_path / "new" / "mine.safetensors"
-    done = run(tmp_path / "out", tmp_path / "out" / "desert", "--out", out)
+    done = run(tmp_path / "out", tmp_path / "out" / "desert", "--out", out, "--steps", 30)
     assert done.exit_code == 0, done.output
     assert json.loads(done.stdout).items() >= {"tours": 1, "graphs": 9}.items()
     assert background(load(out), "camel") > 0.5 > background(load(), "camel")
@@ -46,7 +46,8 @@ def test_photos_that_were_never_described_are_looked_at(tmp_path, monkeypatch):
     monkeypatch.setattr(
         "pipeline.evaluation.tours.survey", lambda tour, *more: looked.append(tour) or WALK
     )
-    assert run(tmp_path, "--out", tmp_path / "mine.safetensors").exit_code == 0
+    done = run(tmp_path, "--out", tmp_path / "mine.safetensors")
+    assert json.loads(done.stdout)["steps"] == len(WALK.graphs)
     assert looked == [tmp_path]
 
 

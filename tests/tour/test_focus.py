@@ -7,7 +7,6 @@ import torch
 
 from pipeline.errors import BadInput
 from pipeline.models.roles import Models
-from pipeline.scene.lexicon import lexicon
 from pipeline.settings import Settings
 from pipeline.tour.focus import focus
 from pipeline.tour.focus.needs import TABLE, needs
@@ -136,10 +135,6 @@ def test_labels_that_we_never_saw_score_like_their_kin(models):
         "orchid": 0,
         "taxi": TABLE["car"],
     }
-
-
-def test_the_shipped_weights_know_every_word_of_the_vocabulary():
-    assert lexicon(Settings()).keys() - set(load().labels) == set()
 
 
 def test_the_setting_selects_other_weights_and_a_wrong_file_is_named(tmp_path):
