@@ -7,6 +7,8 @@ from typing import Any
 
 import anyio
 from fastapi import HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
 
 from api.problems import DISK_FULL
 from storage.settings import ServiceSettings
@@ -56,6 +58,17 @@ async def append_body(
                 require_room(settings, 0)
                 checked = received
             await file.write(chunk)
+
+
+async def save_form_file(
+    file: UploadFile, path: Path, settings: ServiceSettings, limit: int
+) -> Path:
+    if (file.size or 0) > limit:
+        raise too_large(limit)
+    require_room(settings, file.size or 0)
+    with path.open("wb") as copy:
+        await run_in_threadpool(shutil.copyfileobj, file.file, copy)
+    return path
 
 
 async def _arriving(request: Request) -> AsyncIterator[bytes]:

@@ -61,11 +61,15 @@ async def accept(request: Request, arrival: Arrival) -> Recording:
     return await run_in_threadpool(_store, request.app.state.archive, arrival, duration)
 
 
+def attachment_suffix(name: str) -> str:
+    suffix = PureWindowsPath(name).suffix.lower()
+    return suffix if re.fullmatch(r"\.[a-z0-9]{1,8}", suffix) else ""
+
+
 async def read_attachment(request: Request, kind: AttachmentKind, name: str) -> tuple[str, bytes]:
     """The ending of `name`, and the request's body once it is known to be usable."""
     archive: Archive = request.app.state.archive
-    suffix = PureWindowsPath(name).suffix.lower()
-    suffix = suffix if re.fullmatch(r"\.[a-z0-9]{1,8}", suffix) else ""
+    suffix = attachment_suffix(name)
     with archive.scratch() as scratch:
         path = scratch / f"{kind}{suffix}"
         await append_body(request, path, archive.settings, MAX_ATTACHMENT_BYTES)

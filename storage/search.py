@@ -78,21 +78,28 @@ def _replace(
     which: ColumnElement[bool],
     passages: list[_Entry],
 ) -> None:
-    old = delete(Passage).where(Passage.recording_id == recording_id, which)
-    if set(session.scalars(old.returning(Passage.text))) - {entry[3] for entry in passages}:
+    """If only texts have changed, as after most edits, the other rows are left alone."""
+    which &= Passage.recording_id == recording_id
+    columns = (Passage.id, Passage.kind, Passage.item_id, Passage.start, Passage.text)
+    old = session.execute(select(*columns).where(which).order_by(Passage.id)).all()
+    new = [entry for entry in passages if entry[3]]
+    if {row.text for row in old} - {entry[3] for entry in new}:
         erase_later(session)
-    rows = [
-        {
-            "recording_id": recording_id,
-            "kind": kind,
-            "item_id": item_id,
-            "start": start,
-            "text": passage,
-            "words": " ".join([f"_{owner_id}", *words(passage)]),
-        }
-        for kind, item_id, start, passage in passages
-        if passage
-    ]
+
+    def fields(entry: _Entry) -> Json:
+        indexed = " ".join([f"_{owner_id}", *words(entry[3])])
+        named = zip(("kind", "item_id", "start", "text"), entry, strict=True)
+        return {"recording_id": recording_id, "words": indexed, **dict(named)}
+
+    if [tuple(row[1:4]) for row in old] == [entry[:3] for entry in new]:
+        pairs = zip(old, new, strict=True)
+        rows = [fields(entry) | {"id": row.id} for row, entry in pairs if row.text != entry[3]]
+        # The index follows deletions and insertions, not updates.
+        for row in rows:
+            session.execute(delete(Passage).filter_by(id=row["id"]))
+    else:
+        rows = list(map(fields, new))
+        session.execute(delete(Passage).where(which))
     if rows:
         session.execute(insert(Passage), rows)
 
@@ -100,7 +107,7 @@ def _replace(
 def search(
     session: Session, owner_id: str, query: str, limit: int, before: int | None = None
 ) -> list[Passage]:
-    """Passages with a word that begins with each word of the query, latest result first."""
+    """Passages with a word that begins with each word of the query, the latest indexed first."""
     terms = [(word, len(word) >= _SHORTEST_PREFIX) for word in words(query)]
     if not terms:
         return []

@@ -7,13 +7,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from pipeline.errors import BadInput, Cancelled
+from pipeline.errors import BadInput
 from pipeline.evaluation.plan import SipPlan
 from storage.evaluations import Evaluation
 from storage.jobs import Job
 from storage.settings import ServiceSettings
 from worker.kinds import SIP_SCORE, enqueue
-from worker.run import Run, patiently
+from worker.run import Run
 
 
 class SipRequest(BaseModel):
@@ -74,11 +74,7 @@ def score_shards(run: Run) -> None:
     run.finish(keep_scores)
 
 
-@patiently
 def _load(run: Run) -> tuple[Evaluation, SipRequest, Path]:
-    with run.archive.database.read() as session:
-        evaluation = session.get(Evaluation, run.job.evaluation_id)
-    if evaluation is None:
-        raise Cancelled("The evaluation was deleted.")
+    evaluation = run.row(Evaluation, run.job.evaluation_id)
     request = SipRequest.model_validate(evaluation.request)
     return evaluation, request, dataset_folder(run.archive.settings, request.dataset)

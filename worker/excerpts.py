@@ -1,11 +1,10 @@
 """The clip that a link to chosen moments plays."""
 
-from pipeline.errors import Cancelled
 from pipeline.options import Options
 from pipeline.review.excerpt import Cutting
 from storage.shares import Share
 from worker.recordings import fetch_source, leave_nothing_if_deleted, load_recording
-from worker.run import Run, patiently
+from worker.run import Run
 
 
 def cut_excerpt(run: Run) -> None:
@@ -14,7 +13,8 @@ def cut_excerpt(run: Run) -> None:
     from pipeline.speech.activity import find_activity
 
     recording, _ = load_recording(run)
-    share, work, clip = _load_share(run), run.work(recording.analysis), run.scratch / "clip.mp4"
+    share = run.row(Share, run.job.payload["share"])
+    work, clip = run.work(recording.analysis), run.scratch / "clip.mp4"
     try:
         stereo = Options.model_validate(recording.options).stereo
         source = probe(fetch_source(run, recording), run.models.settings, stereo=stereo)
@@ -24,11 +24,3 @@ def cut_excerpt(run: Run) -> None:
         run.finish()
     finally:
         leave_nothing_if_deleted(run, recording)
-
-
-@patiently
-def _load_share(run: Run) -> Share:
-    with run.archive.database.read() as session:
-        if (share := session.get(Share, run.job.payload["share"])) is None:
-            raise Cancelled("The link was revoked.")
-    return share

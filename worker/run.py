@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from sqlalchemy.orm import Session
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
@@ -19,6 +20,8 @@ from storage.files import FilesUnder
 from storage.recordings import lock_recording
 from worker.lease import Lease
 from worker.stages import Stages
+
+Row = TypeVar("Row")
 
 # For a step that needs the database when hours of work may lie behind it.
 patiently = retry(
@@ -43,6 +46,17 @@ class Run:
         """For the pipeline: checkpoints in this folder of the file store, progress on the job."""
         store = FilesUnder(self.archive.files, folder)
         return Work(store, self.lease.report, self.lease.lost.is_set)
+
+    def row(self, table: type[Row], row_id: str | None) -> Row:
+        """What the job is about. Raises Cancelled if that has been deleted."""
+
+        def read() -> Row | None:
+            with self.archive.database.read() as session:
+                return session.get(table, row_id)
+
+        if (found := patiently(read)()) is None:
+            raise Cancelled("What the job was for has been deleted.")
+        return found
 
     @patiently
     def finish(

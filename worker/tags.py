@@ -2,11 +2,10 @@
 
 from sqlalchemy.orm import Session
 
-from pipeline.errors import Cancelled
 from pipeline.work import FolderStore, Work, digest
 from storage.tags import StoredTag, word_tag
 from worker.recordings import leave_nothing_if_deleted, load_recording
-from worker.run import Run, patiently
+from worker.run import Run
 
 _RATE = 44_100
 
@@ -19,7 +18,7 @@ def sound_key(tag: StoredTag) -> str:
 def sound_tag(run: Run) -> None:
     """Also writes a voice tag down, unless its owner has done so."""
     recording, _ = load_recording(run)
-    tag = _load_tag(run)
+    tag = run.row(StoredTag, run.job.payload["tag"])
     work = Work(FolderStore(run.scratch), run.lease.report, run.lease.lost.is_set)
     try:
         if not tag.voice:
@@ -56,11 +55,3 @@ def _heard(run: Run, tag: StoredTag, work: Work) -> str:
     if tag.text is not None:
         return tag.text
     return " ".join(line.text for line in listen(sound, None, run.models, work).speech)
-
-
-@patiently
-def _load_tag(run: Run) -> StoredTag:
-    with run.archive.database.read() as session:
-        if (tag := session.get(StoredTag, run.job.payload["tag"])) is None:
-            raise Cancelled("The tag was deleted.")
-    return tag

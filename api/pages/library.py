@@ -9,7 +9,7 @@ from api.pages.rendering import go, page
 from api.pages.visitors import MyCollection, Posted, SignedIn, typed, validated
 from api.recall import recollect
 from api.routes import collections
-from api.routes.recordings import list_recordings
+from api.routes.recordings import Cursor, list_recordings
 from api.routes.results import search_recordings
 from storage.archive import Archive
 from storage.collections import Collection
@@ -18,8 +18,6 @@ from storage.users import User
 router = APIRouter()
 
 _PAGE = 30
-
-Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,20}_[0-9a-f]+$")]
 
 
 @router.get("/")

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
-from functools import cache
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -15,12 +14,12 @@ from api.pages.wording import WORDS
 from api.routes.moments import is_about
 from api.routes.shares import SHARED
 from api.tours import Tour, anchor_time, moment_at, weights_of
-from pipeline.description import Alert, Cue, Scene, SceneObject, Tag
+from pipeline.description import Cue, Scene, SceneObject, Tag
 from pipeline.errors import BadInput
 from pipeline.explore.warning import alert_text
 from pipeline.export.reading import Passage
 from pipeline.paragraph.words import listed, number, sentence
-from pipeline.review.excerpt import standing_alerts
+from pipeline.review.excerpt import shown_at, standing_alerts
 from pipeline.settings import Settings
 from pipeline.speech.lines import sentences
 from pipeline.tour.adapter import Weights, in_words
@@ -35,8 +34,6 @@ _OWN = ("edited", "added")
 # Seconds before a moment's end at which the recording waits for its words to be finished.
 _LAST = 0.25
 _NO_TAG_WORDS = "A voice tag with no words written down."
-
-_settings = cache(Settings)
 
 
 @dataclass(frozen=True)
@@ -97,7 +94,7 @@ def tour_context(heard: Listening, time: float | None) -> Data:
 def replay(heard: Listening) -> Data:
     """What changes with the listener's weights or tags."""
     tour = heard.tour
-    count = len(tour.moments)
+    count, settings = len(tour.moments), Settings()
     tags = [
         {"id": tag.id, "start": tag.time, "end": tag.time, "tag": True}
         | {"says": [*said([WORDS["tour"]["tag"]]), tag_part(heard.base, tag)]}
@@ -108,6 +105,7 @@ def replay(heard: Listening) -> Data:
         "moments": [
             {
                 **moment.model_dump(include={"id", "start", "end", "announcement"}),
+                "at": shown_at(moment),
                 "place": said([f"{place} of {count}."]),
                 "says": said([_news(moment) or "".join(sentences(moment.paragraph)[:1])]),
                 "whole": said(sentences(moment.paragraph)),
@@ -117,7 +115,7 @@ def replay(heard: Listening) -> Data:
         ],
         "cues": sorted(cue_list(_cues(tour)) + tags, key=lambda cue: cue["start"]),
         "alerts": [
-            {"time": alert.time, "direction": alert.direction, "text": _warning(alert)}
+            {"time": alert.time, "direction": alert.direction, "text": alert_text(alert, settings)}
             for alert in standing_alerts(tour.description)
         ],
         "recap": said(sentences(tour.recap().text)),
@@ -194,7 +192,7 @@ def _cues(tour: Tour) -> list[Cue]:
     for moment in tour.moments:
         if (name := f"cue-{moment.id}") in settled or not (text := _news(moment)):
             continue
-        start = planned[name].start if name in planned else moment.start
+        start = planned[name].start if name in planned else shown_at(moment)
         # It is spoken over the walk until somebody speaks there, or the moment is over.
         following = speech[bisect_left(speech, start + 0.1, key=lambda line: line.end) :][:1]
         end = max(start, min([moment.end - _LAST, *(line.start for line in following)]))
@@ -208,10 +206,6 @@ def _news(moment: Scene) -> str:
     """Empty where all that is worth telling was told in the moment before."""
     bare = moment.obscured or not moment.objects
     return moment.announcement or (moment.paragraph if bare else "")
-
-
-def _warning(alert: Alert) -> str:
-    return alert_text(alert, _settings())
 
 
 def _name(thing: SceneObject) -> str:

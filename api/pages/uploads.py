@@ -1,7 +1,5 @@
 """The upload page. Its script uses the resumable API; without script, the form is posted here."""
 
-import shutil
-from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -9,8 +7,8 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
 from api.access import TheArchive, owned
-from api.bodies import require_room, too_large
-from api.intake import MAX_ATTACHMENT_BYTES, Arrival, accept, run_again
+from api.bodies import save_form_file
+from api.intake import MAX_ATTACHMENT_BYTES, Arrival, accept, attachment_suffix, run_again
 from api.pages.rendering import go, page
 from api.pages.visitors import Posted, SignedIn, typed, validated
 from api.routes.collections import list_collections
@@ -47,7 +45,9 @@ async def upload(request: Request, archive: TheArchive, user: SignedIn, form: Po
             raise BadInput("Choose a recording.")
         side_files = await read_side_files(request, archive, form)
         with archive.scratch() as scratch:
-            path = await _saved(archive, file, scratch / "upload", archive.settings.max_bytes)
+            path = await save_form_file(
+                file, scratch / "upload", archive.settings, archive.settings.max_bytes
+            )
             options = chosen_options(form, Options())
             arrival = Arrival(path, user.id, file.filename or "", options, collection)
             recording = await accept(request, arrival)
@@ -68,11 +68,10 @@ async def read_side_files(request: Request, archive: Archive, form: FormData) ->
     found = {}
     for kind in ("captions", "speakers"):
         if file := _chosen(form, kind):
-            suffix = PureWindowsPath(file.filename or "").suffix.lower()
-            suffix = suffix if suffix[1:].isalnum() and len(suffix) < 10 else ""
+            suffix = attachment_suffix(file.filename or "")
             with archive.scratch() as scratch:
-                path = await _saved(
-                    archive, file, scratch / f"{kind}{suffix}", MAX_ATTACHMENT_BYTES
+                path = await save_form_file(
+                    file, scratch / f"{kind}{suffix}", archive.settings, MAX_ATTACHMENT_BYTES
                 )
                 await request.app.state.inspector.check_attachment(path, kind)
                 found[kind] = (suffix, path.read_bytes())
@@ -89,15 +88,6 @@ def attach_side_files(archive: Archive, recording: Recording, side_files: SideFi
 def _chosen(form: FormData, name: str) -> UploadFile | None:
     file = form.get(name)
     return file if isinstance(file, UploadFile) and file.filename else None
-
-
-async def _saved(archive: Archive, file: UploadFile, path: Path, limit: int) -> Path:
-    if (file.size or 0) > limit:
-        raise too_large(limit)
-    require_room(archive.settings, file.size or 0)
-    with path.open("wb") as copy:
-        await run_in_threadpool(shutil.copyfileobj, file.file, copy)
-    return path
 
 
 def _form(

@@ -24,6 +24,8 @@ from storage.recordings import Attachment, Recording
 log = structlog.get_logger(__name__)
 router = APIRouter(tags=["recordings"])
 
+Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,20}_[0-9a-f]+$")]
+
 
 class UploadQuery(Options):
     name: str = "recording"
@@ -55,7 +57,7 @@ def list_recordings(
     archive: TheArchive,
     user: Caller,
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
-    cursor: Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,20}_[0-9a-f]+$")] = None,
+    cursor: Cursor = None,
     status: jobs.Status | None = None,
     collection: str | None = None,
     sha256: str | None = None,

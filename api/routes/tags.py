@@ -1,6 +1,5 @@
 """Typed notes and voice tags, each pinned to a time in a tour."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -17,7 +16,7 @@ from starlette.datastructures import FormData, UploadFile
 
 from api import making
 from api.access import OwnRecording, TheArchive
-from api.bodies import append_body, require_room
+from api.bodies import append_body, save_form_file
 from api.downloads import ANY_FILE, send_file
 from api.routes.moments import OwnTour, Pin, named
 from api.routes.recordings import changing
@@ -124,7 +123,11 @@ async def add_tag(request: Request, tour: OwnTour) -> TagView:
         new = _wanted(query | given if isinstance(given, dict) else given)
         return await _add(request, tour, new, None)
     new = _wanted(query)
-    tour.time_of(new.moment, new.time)
+    if kind.startswith("text/") or (new.moment is None and new.time is None):
+        raise BadInput(
+            "Send a voice tag as the body, with `moment` or `time` in the query; or a typed note "
+            "as JSON, with Content-Type: application/json."
+        )
     with tour.archive.scratch() as scratch:
         await append_body(request, scratch / "voice", tour.archive.settings, MAX_VOICE_BYTES)
         return await _add(request, tour, new, scratch / "voice")
@@ -187,10 +190,8 @@ async def tag_from_form(request: Request, tour: Tour, new: NewTag, form: FormDat
     files = (one for one in form.values() if isinstance(one, UploadFile) and one.filename)
     if (file := next(files, None)) is None:
         return await _add(request, tour, new, None)
-    require_room(tour.archive.settings, file.size or 0)
     with tour.archive.scratch() as scratch:
-        with (scratch / "voice").open("wb") as copy:
-            await run_in_threadpool(shutil.copyfileobj, file.file, copy)
+        await save_form_file(file, scratch / "voice", tour.archive.settings, MAX_VOICE_BYTES)
         return await _add(request, tour, new, scratch / "voice")
 
 

@@ -86,6 +86,13 @@ def excerpt(tour: Description, spans: Sequence[Sequence[float]]) -> Description:
     )
 
 
+def shown_at(moment: Scene) -> float:
+    """The time of the frame that its directions are true of, unless it was retimed past that."""
+    if moment.time is not None and moment.start <= moment.time < moment.end:
+        return moment.time
+    return moment.start
+
+
 def standing_alerts(tour: Description) -> list[Alert]:
     """Less those whose cue a reviewer deleted."""
     return [alert for alert in tour.alerts if f"cue-{_name(alert)}" not in tour.deleted_cues]
@@ -139,7 +146,7 @@ def _cues(
     own = (cue for cue in tour.cues if cue.review in ("edited", "added"))
     cues = cutting.timed([cue for cue in own if cue.source_id in subjects])
     settled = {*tour.deleted_cues, *(cue.id for cue in cues)}
-    topics = [("scene", one.id, one.start, one.announcement) for one in scenes]
+    topics = [("scene", one.id, shown_at(one), one.announcement) for one in scenes]
     topics += [("person", one.id, min(one.seen)[0], one.paragraph) for one in people if one.seen]
     for kind, source, at, text in topics:
         if text and f"cue-{source}" not in settled:

@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import httpx
+import numpy as np
 import pytest
 
+from pipeline.media.picture import to_jpeg
 from storage.evaluations import Evaluation
 from storage.recordings import Recording
 from tests.worker.standin import Clip
@@ -35,6 +37,9 @@ def belongings(service):
         "collection_id": user.post("/collections", json={"name": "Botany"}).json()["id"],
         "upload_id": upload.rpartition("/")[2],
         "share_id": user.post(f"/recordings/{recording_id}/shares").json()["id"],
+        "photo_id": user.post("/photos", content=to_jpeg(np.zeros((8, 8, 3), np.uint8))).json()[
+            "id"
+        ],
         "job_id": recording.job.id,
         "evaluation_id": evaluation.id,
         "earlier_id": evaluation.id,

@@ -2,7 +2,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pipeline.description import Description, Speech
-from storage.search import search, words
+from storage.search import index, search, words
 from tests.storage.stock import add_recording
 
 SAID = [
@@ -51,6 +51,14 @@ def test_hits_come_latest_result_first_then_by_time_and_in_pages(archive):
         hits = page + search(session, old.owner_id, "fern", 3, page[-1].id)
     order = [(new.id, 0), (new.id, 2), (old.id, 0), (old.id, 2)]
     assert [(hit.recording_id, hit.start) for hit in hits] == order
+
+
+def test_an_edit_of_words_keeps_the_order_and_any_other_is_found_too(archive):
+    recording = add_recording(archive, talk("fern", "moss", "fern"))
+    for lines, times in [(("fern", "fern", "moss"), [0, 1]), (("moss", "fern"), [1])]:
+        with archive.database.write() as session:
+            index(session, recording.owner_id, recording.id, talk(*lines).model_dump())
+            assert [hit.start for hit in search(session, recording.owner_id, "fern", 9)] == times
 
 
 @settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])

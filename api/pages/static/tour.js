@@ -59,7 +59,7 @@ function arrange() {
   let cues = replay.cues.filter((cue) => preferences.tags || !cue.tag);
   if (preferences.paragraphs) {
     const ids = new Set(replay.moments.map(({ id }) => `cue-${id}`));
-    const whole = replay.moments.map(({ id, start, whole }) => ({ id: `cue-${id}`, source_id: id, start, end: start, says: whole }));
+    const whole = replay.moments.map(({ id, at, whole }) => ({ id: `cue-${id}`, source_id: id, start: at, end: at, says: whole }));
     cues = [...whole, ...cues.filter((cue) => !ids.has(cue.id))].sort((a, b) => a.start - b.start);
   }
   playback.setCues(cues);

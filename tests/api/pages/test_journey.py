@@ -22,7 +22,8 @@ def test_upload_wait_play_edit_share_and_open_signed_out(site, visit, talk, tmp_
     rowan.check()
     rowan.submit()
     assert rowan.tab_to("Upload a recording") == [
-        *("Skip to content", "Library", "Upload", "Sign out Rowan", "Upload a recording")
+        *("Skip to content", "Library", "Upload", "Memories", "Explore", "Find"),
+        *("Sign out Rowan", "Upload a recording"),
     ]
     rowan.check()
     rowan.submit()
@@ -43,7 +44,7 @@ def test_upload_wait_play_edit_share_and_open_signed_out(site, visit, talk, tmp_
     assert rowan.tab_to("Open the player") == ["Open the player"]
     rowan.submit()
 
-    assert rowan.tab_to("Play$")[4:] == ["Listen", "Review", "Share", "Manage", "Position", "Play"]
+    assert rowan.tab_to("Play$")[7:] == ["Listen", "Review", "Share", "Manage", "Position", "Play"]
     expect(page.get_by_text("Described automatically")).to_be_visible()
     expect(page.get_by_text("Welcome to the greenhouse.")).to_be_visible()
     keys.press("Space")
@@ -55,7 +56,8 @@ def test_upload_wait_play_edit_share_and_open_signed_out(site, visit, talk, tmp_
     assert rowan.tab_to("Go to") == [
         *("Back 10 s", "Forward 10 s", "What is on screen now", "Who is this"),
         *("Read the whole slide", "Previous slide", "Next slide", "Less detail", "More detail"),
-        *("Skip description", "Captions", "Full screen", "Sightsay’s voice"),
+        *("Skip description", "Captions", "Full screen"),
+        *("Explore by touch", "Find an object", "Sightsay’s voice"),
         *("Speed, text size and keys", "Downloads", "Go to 0:00"),
     ]
 
