@@ -14,6 +14,7 @@ import numpy as np
 from pipeline.explore.search import trial
 from pipeline.explore.search.dataset import read_scenes
 from pipeline.explore.search.grid import PICTURE, WRAPPED
+from pipeline.explore.search.paper import LIMIT
 from pipeline.explore.search.train import learn_relations
 
 FOLDS = 5
@@ -47,9 +48,7 @@ def main() -> None:
     print(f"{len(scenes.targets)} searches\n\n| | {' | '.join(CONDITIONS)} |")
     for name, results in taken.items():
         steps = [np.concatenate(folds) for folds in results.values()]
-        cells = (
-            f"{np.isfinite(s).mean():.1%}, {s.clip(max=trial.LIMIT).mean():.2f}" for s in steps
-        )
+        cells = (f"{np.isfinite(s).mean():.1%}, {s.clip(max=LIMIT).mean():.2f}" for s in steps)
         print(f"| {name} | {' | '.join(cells)} |")
 
 

@@ -36,9 +36,10 @@ def read_scenes(path: Path) -> Scenes:
         raise BadInput(f"{path} has no boxes of a thing that is in {_FEWEST_SCENES} scenes.")
     images, labels, corners = zip(*rows, strict=True)
     names, label = np.unique(labels, return_inverse=True)
-    boxes = np.array(corners, np.float32).clip(0, 1)
-    scenes = Scenes(names.tolist(), np.unique(images, return_inverse=True)[1], label, boxes)
-    scenes = scenes.only((boxes[:, :2] < boxes[:, 2:]).all(axis=1))
+    boxes = np.array(corners, np.float32)
+    scenes = Scenes(
+        names.tolist(), np.unique(images, return_inverse=True)[1], label, boxes
+    ).framed()
     if not len(scenes.boxes) or not len(scenes.targets):
         raise BadInput(f"{path} has no thing that lies off the middle of its picture.")
     return scenes

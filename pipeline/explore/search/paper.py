@@ -12,7 +12,8 @@ from pipeline.explore.search.scenes import Scenes
 
 MOST_STEPS = 11
 DISCOUNT = 0.95
-_EPISODE_STEPS = 15
+# A search that has taken this many steps has failed.
+LIMIT = 15
 _AT_ONCE = 8000
 _RATE = 0.02
 
@@ -66,13 +67,18 @@ def learn_policy(scenes: Scenes, rounds: int, seed: int = 0) -> NDArray[np.uint8
     for done in range(rounds):
         at, steps = WRAPPED.moves[at, move], steps + 1
         found, revisited = cells[episode, at], visited >> at & 1 == 1
-        gained, ended = reward(found, steps, revisited), found | (steps == _EPISODE_STEPS)
+        gained, ended = reward(found, steps, revisited), found | (steps == LIMIT)
         episode[ended] = random.integers(len(things), size=ended.sum())
         at[ended], steps[ended], visited[ended], revisited[ended] = CENTRE, 0, 0, False
         visited |= 1 << at
         # The paper's equation 5, drawn out over the rounds.
         next_state, next_move = choose(np.exp(-7 * done / rounds) - 0.001)
         aim = gained + DISCOUNT * values[next_state, next_move] * ~ended
-        values[state, move] += _RATE * (aim - values[state, move])
+        # Episodes that share a state and move pull its value as they would one after another.
+        pairs, pair, counts = np.unique(
+            state * len(MOVES) + move, return_inverse=True, return_counts=True
+        )
+        errors = np.bincount(pair, aim) / counts - values.flat[pairs]
+        values.flat[pairs] += (1 - (1 - _RATE) ** counts) * errors
         state, move = next_state, next_move
     return values.argmax(axis=1).astype(np.uint8).reshape(shape)

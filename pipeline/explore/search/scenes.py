@@ -23,6 +23,12 @@ class Scenes:
     def only(self, rows: Flags) -> "Scenes":
         return replace(self, scene=self.scene[rows], label=self.label[rows], boxes=self.boxes[rows])
 
+    def framed(self) -> "Scenes":
+        """With the boxes cut to the picture, and without those that lie outside it."""
+        boxes = self.boxes.clip(0, 1)
+        rows = (boxes[:, 0] < boxes[:, 2]) & (boxes[:, 1] < boxes[:, 3])
+        return replace(self, boxes=boxes).only(rows)
+
     @cached_property
     def thing(self) -> Ints:
         """Of each box. Things are numbered scene by scene."""

@@ -112,8 +112,7 @@ def _reframed(scenes: Scenes, random: np.random.Generator) -> Scenes:
             boxes[:, [0, 2]] = 1 - boxes[:, [2, 0]]
         copies.append((scenes.scene + copy * count, scenes.label, boxes.astype(np.float32)))
     scene, label, boxes = (np.concatenate(column) for column in zip(*copies, strict=True))
-    boxes = boxes.clip(0, 1)
-    return Scenes(scenes.names, scene, label, boxes).only((boxes[:, :2] < boxes[:, 2:]).all(axis=1))
+    return Scenes(scenes.names, scene, label, boxes).framed()
 
 
 def _walks(random: np.random.Generator, count: int = 2000) -> Flags:

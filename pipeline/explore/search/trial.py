@@ -18,11 +18,11 @@ from pipeline.explore.search.grid import (
     Grid,
     Ints,
 )
+from pipeline.explore.search.paper import LIMIT
 from pipeline.explore.search.relations import Relations, Seen
 from pipeline.explore.search.route import best_routes
 from pipeline.explore.search.scenes import Scenes
 
-LIMIT = 15
 _AT_ONCE = 64
 
 
