@@ -102,7 +102,7 @@ def _photo(user: User, photo_id: str) -> Picture:
 
 def _request(archive: Archive, picture: Picture, kind: str, payload: Json) -> Job:
     name = digest(picture.folder) + digest(kind, payload)
-    recording_id = picture.recording and picture.recording.id
+    recording_id = picture.recording.id if picture.recording else None
     with archive.database.write() as session:
         # Two requests for one thing take turns here.
         session.get(User, picture.owner_id, with_for_update={"key_share": True})

@@ -75,7 +75,8 @@ class Explored:
         edition = digest(_models(), options.stereo, facing)
         if known:
             particulars |= {"slide": bool(known.slide), "panoramic": known.description.panoramic}
-        if known and (scene := known.key_frame):
+        # A key frame may have been levelled, so it is not the frame as it was filmed.
+        if known and facing != "all" and (scene := known.key_frame):
             particulars |= {"frame": scene.frame, "depth": scene.depth}
         particulars |= {"want": want, "facing": facing, "gender_words": options.gender_words}
         return Question(folder=f"{self.picture.folder}/{edition}", **particulars)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.description import Box
+from pipeline.media.picture import Pixels
 from pipeline.scene import boxes
 
 if TYPE_CHECKING:
@@ -38,6 +39,10 @@ def box_around(mask: Mask) -> Box:
 
 def on_grid(mask: Mask) -> Mask:
     return cv2.resize(mask.astype(np.float32), (GRID, GRID), interpolation=cv2.INTER_AREA) > 0.5
+
+
+def fitted(mask: Mask, pixels: Pixels) -> Mask:
+    return cv2.resize(mask.astype(np.uint8), pixels.shape[1::-1]) > 0
 
 
 def inmost(mask: Mask) -> tuple[float, float, float]:

@@ -39,6 +39,7 @@ _PROMPTS = tomllib.loads((files(__package__) / "scene_prompts.toml").read_text(e
 DRAFT_TOKENS: int = _PROMPTS["tokens"]
 # The share of the picture from which a thing is asked about by itself.
 LARGE = 0.02
+_CHECKED_AS = {"greenery": "plant", "hillside": "hill"}
 SIDES = {"left": "on the left", "ahead": "in the middle", "right": "on the right"}
 
 
@@ -151,7 +152,7 @@ def _sighted(evidence: Evidence) -> list[Mention]:
         mass = label in entries and several == label
         narrow = all(sight.box[2] - sight.box[0] < 0.6 for sight in sights)
         thing = Mention(
-            name=label,
+            name=_CHECKED_AS.get(label, label),
             noun=several if many else label,
             label=None,
             plural=many or (mass and label.endswith("s") and not label.endswith("ss")),

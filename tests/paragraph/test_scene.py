@@ -9,6 +9,7 @@ from pipeline.models.detector import Detection
 from pipeline.paragraph.picture import subjects
 from pipeline.paragraph.scene import describe_scene, grounding
 from pipeline.paragraph.thresholds import Thresholds
+from pipeline.scene.sights import Sight
 from tests.evaluation.world import DOG, PERSON, World, red_picture
 
 CUP = Detection("cup", (0.02, 0.8, 0.1, 0.9), 0.99)
@@ -16,9 +17,12 @@ OTHER = Detection("person", (0.0, 0.1, 0.3, 0.95), 0.99)
 TRUE = ("guitar", "beach", "red shirt", "wearing shirt", "standing", "a woman", "wheelchair")
 
 
-def told(models, draft, detections=(PERSON,), gender_words=False, **world):
+def told(models, draft, detections=(PERSON,), gender_words=False, sights=(), **world):
     world = World(draft, detections, **{"true": TRUE, "denied": ["this place"]} | world)
-    return describe_scene(red_picture(), detections, world.models(models), gender_words).paragraph
+    found = describe_scene(
+        red_picture(), detections, world.models(models), gender_words, None, sights
+    )
+    return found.paragraph
 
 
 @pytest.mark.parametrize(
@@ -84,6 +88,27 @@ def test_counts_and_sides_come_from_boxes(models):
 
 def test_a_small_thing_that_no_draft_names_is_not_told(models):
     assert told(models, "There is a dog.", [DOG, CUP]) == "The picture shows a dog."
+
+
+def test_a_word_that_needs_its_sentence_is_not_told_alone(models):
+    draft = "There is a dog. There is silver, a kitchen and a guitar."
+    paragraph = told(models, draft, [DOG], true=("silver", "kitchen", "guitar"))
+    assert paragraph == "The picture shows a dog. There is also a guitar."
+
+
+def test_sights_add_what_the_drafts_miss_if_the_captioner_agrees(models):
+    places = [("stairs", 0), ("archway", 0.7), ("archway", 0.8), ("fountain", 0.4), ("cat", 0.4)]
+    sights = [Sight(label, (x, 0, x + 0.2, 0.5), 0.9) for label, x in places]
+    assert told(models, "There is a dog.", [DOG], sights=sights, denied=["fountain", "place"]) == (
+        "The picture shows a dog. There are also stairs on the left. "
+        "On the right, there are archways."
+    )
+
+
+def test_a_painted_person_is_not_there(models):
+    painting = Sight("painting", (0.2, 0, 0.75, 1), 0.9)
+    paragraph = told(models, "A woman is standing on a beach.", sights=[painting], true=())
+    assert paragraph == "The picture shows a painting in the middle."
 
 
 def test_nobody_holds_what_is_far_from_them(models):

@@ -28,12 +28,15 @@ function unpack({ columns, rows, runs }) {
 function trouble(text) {
   byId("trouble").hidden = !text;
   byId("trouble").textContent = text ?? "";
-  if (text) byId("said").textContent = "";
+  if (!text) return;
+  byId("said").textContent = "";
+  fillScreen(false);
 }
 
 function closeView() {
   [view, turn] = [null, turn + 1];
-  surface.hidden = byId("tools").hidden = true;
+  surface.hidden = byId("tools").hidden = byId("filling").hidden = true;
+  fillScreen(false);
   picture.removeAttribute("src");
   hush();
 }
@@ -61,7 +64,7 @@ async function openView(address, facing = "ahead") {
   // The first request may have waited out the worker's patience.
   if (picture.complete && !picture.naturalWidth) picture.src = picture.src;
   Object.assign(finger, { x: 0.5, y: 0.5, region: undefined, colour: undefined });
-  surface.hidden = byId("tools").hidden = false;
+  surface.hidden = byId("tools").hidden = byId("filling").hidden = false;
   byId("turning").hidden = !view.map.facing;
   byId("reach").hidden = !regions.some((region) => region.metres !== null);
   showRegions(regions);
@@ -176,6 +179,13 @@ async function tell(path, waiting) {
   }
 }
 
+// Stretched, so that a finger finds the picture by the edges of the phone.
+function fillScreen(filled) {
+  byId("viewer").classList.toggle("filled", filled);
+  byId("fill").ariaPressed = filled;
+  for (const covered of every(".masthead, .heading, .shot, #tools")) covered.inert = filled;
+}
+
 function showModes() {
   for (const name of ["music", "lead"]) byId(name).ariaPressed = modes[name];
 }
@@ -187,7 +197,13 @@ function toggle(name, words) {
   say(`${words} ${modes[name] ? "on" : "off"}.`);
 }
 
-const stepBy = (across, down) => moveTo({ x: +(finger.x + across * STEP).toFixed(4), y: +(finger.y + down * STEP).toFixed(4) }, { sliding: finger.region !== undefined && !finger.outside });
+// A faint click, higher at the top, tells that the finger has moved though its region is the same.
+function stepBy(across, down) {
+  const [x, y] = [finger.x + across * STEP, finger.y + down * STEP].map((share) => Number(share.toFixed(4)));
+  if (!modes.music) tone({ hertz: 300 * 2 ** (1 - y), pan: panAt(x), seconds: 0.04, struck: true, volume: 0.3 });
+  moveTo({ x, y }, { sliding: finger.region !== undefined && !finger.outside });
+}
+
 const turnBy = (quarters) => openView(view.address, QUARTERS[(QUARTERS.indexOf(view.facing) + quarters + 4) % 4]).catch(() => {});
 const NO_SPOT = "Nothing stands out in this picture.";
 
@@ -228,6 +244,11 @@ const commands = {
     hush();
     stopColour();
   },
+  fill() {
+    fillScreen(byId("fill").ariaPressed !== "true");
+    surface.focus();
+    say(byId("fill").ariaPressed === "true" ? "The picture fills the screen." : "The buttons are back.");
+  },
   "turn-left": () => turnBy(-1),
   "turn-right": () => turnBy(1),
 };
@@ -264,4 +285,5 @@ byId("reach").addEventListener("change", async () => {
 });
 
 showModes();
+fillScreen(false);
 if (explorer.dataset.address) openView(explorer.dataset.address).catch(() => {});

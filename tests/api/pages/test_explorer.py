@@ -99,7 +99,9 @@ def taken(visitor, name):
 
 def test_touch(visit, site):
     ada = with_photo(visit, site, VOICE, **PHONE)
+    ada.page.get_by_role("button", name="Fill the screen").tap()
     finger, asked = Finger(ada), len(ada.requests)
+    assert (finger.box["y"], finger.box["width"], finger.box["height"] > 680) == (0, 360, True)
     for name in ("notes", "buzzes", "voiced"):
         taken(ada, name)
     finger.tap(BALL)
