@@ -15,6 +15,8 @@ from pipeline.scene.lexicon import lexicon
 
 Scores = NDArray[np.float32]
 
+USUAL_BEST, MOST_RAISED = 0.25, 6
+
 
 class Spotting:
     """A family is an entry of the lexicon with its narrower kinds and its other words."""
@@ -34,14 +36,18 @@ class Spotting:
 
     @cached_property
     def scores(self) -> Scores:
-        """Boxes by families."""
+        """Boxes by families. In a landscape all are low though well ordered, and are raised."""
+        return self._plain * np.clip(USUAL_BEST / self._plain.max(), 1, MOST_RAISED)
+
+    @cached_property
+    def _plain(self) -> Scores:
         scores = self.spots.scores(self.words)
         return np.stack([scores[:, member].max(axis=1) for member in self.members], axis=1)
 
     @property
     def recognition(self) -> float:
         """How much is recognised here, to compare turns of one picture."""
-        return float(np.sort(self.scores.max(axis=0))[-8:].sum())
+        return float(np.sort(self._plain.max(axis=0))[-8:].sum())
 
     def box(self, at: int) -> Box:
         return tuple(self.spots.boxes[at].tolist())

@@ -40,12 +40,16 @@ def is_featureless(grey: Grey) -> bool:
     return float((near - far).std()) < FEATURELESS
 
 
+def ground_chance(vector: NDArray[np.float32], models: Models) -> float:
+    down = PROMPTS["down"]
+    return float(models.checker.choose(vector, down + PROMPTS["level"])[: len(down)].sum())
+
+
 def obstacle(grey: Grey, vector: NDArray[np.float32], models: Models) -> Obstacle | None:
     """`vector` is the checker's view of the same frame."""
     if is_featureless(grey):
         return "covered"
-    down = PROMPTS["down"]
-    if models.checker.choose(vector, down + PROMPTS["level"])[: len(down)].sum() > GROUND:
+    if ground_chance(vector, models) > GROUND:
         return "ground"
     return "blurred" if sharpness(grey) < BLURRED else None
 

@@ -15,8 +15,8 @@ from pipeline.tour.signs import WRITING, Writing, read_signs
 
 # Artworks of a view whose subjects are asked for, which takes a run of the captioner each.
 MOST_SUBJECTS, LEAST_ARTWORK = 2, 0.015
-# A thing that the frames just before and after do not show must be this sure.
-SURE_ALONE = 0.88
+# How sure a thing must be to be told, and how sure if the frames before and after do not show it.
+SURE, SURE_ALONE = 0.85, 0.92
 # The spotter's score in another frame at which a thing counts as still in view.
 STILL_THERE = 0.08
 
@@ -56,14 +56,14 @@ def objects_in(sighter: Sighter, nearby: Sequence[Sighter] = ()) -> list[SceneOb
         or not nearby
         or any(other.glimpse(sight.label).score >= STILL_THERE for other in nearby)
     ]
+    # A thing colours the checker's view of its surroundings, so a second side must be surer.
+    surest = {sight.label: sight for sight in reversed(sights)}
+    sure = {_kin(s) for s in sights if s.score >= (SURE if s is surest[s.label] else SURE_ALONE)}
+    sights = [sight for sight in sights if _kin(sight) in sure]
     art = [s for s in sights if sighter.entries[s.label].depicts == "art" and s.vector is not None]
     art = [sight for sight in art if boxes.area(sight.box) >= LEAST_ARTWORK]
     art = sorted(art, key=lambda sight: -boxes.area(sight.box))[:MOST_SUBJECTS]
-
-    def kin(sight: Sight) -> tuple[str, str]:
-        return sight.label, boxes.direction(sight.box)
-
-    groups = [list(group) for _, group in groupby(sorted(sights, key=kin), kin)]
+    groups = [list(group) for _, group in groupby(sorted(sights, key=_kin), _kin)]
     objects = [_object(group, sighter, art) for group in groups]
     people = [sight.box for sight in sights if sight.label == "person"]
     worn = people + [s.box for s in sights if sighter.entries[s.label].moves]
@@ -77,6 +77,10 @@ def linked(objects: Sequence[SceneObject], scene_id: str, sighter: Sighter) -> l
     ordered = sorted(objects, key=lambda thing: -thing.score)
     named = [o.model_copy(update={"id": f"{scene_id}-{at}"}) for at, o in enumerate(ordered, 1)]
     return related(named, sighter.entries)
+
+
+def _kin(sight: Sight) -> tuple[str, str]:
+    return sight.label, boxes.direction(sight.box)
 
 
 def _object(group: Sequence[Sight], sighter: Sighter, art: Sequence[Sight]) -> SceneObject:

@@ -5,6 +5,7 @@ import numpy as np
 
 from pipeline.errors import BadInput
 from pipeline.media.frames import Grey, frame_at
+from pipeline.media.keys import key_time
 from pipeline.media.recording import Recording
 from pipeline.models.roles import Models
 from pipeline.tour.clarity import changed_share, is_featureless
@@ -15,6 +16,11 @@ PLACES = (0.5, 0.2, 0.8, 0.35, 0.65, 0.06, 0.92)
 EXCEPTIONS = 2
 # Seconds between two frames that are compared. Some walks have a frame every two seconds.
 APART = 2.1
+# A frame that likely shows a place need only be live film. One that possibly does must come from
+# a moving camera. The first two are probabilities, the others shares of the picture that change.
+LIKELY, POSSIBLE, LIVE, MOVING = 0.6, 0.05, 0.02, 0.7
+# A slide or a window is plain over more than this share.
+DRAWN = 0.55
 
 
 def is_tour(recording: Recording, models: Models) -> bool:
@@ -23,6 +29,8 @@ def is_tour(recording: Recording, models: Models) -> bool:
     exceptions = 0
     for share in PLACES:
         time = share * max(recording.duration - APART, 0)
+        if time - (key := key_time(recording, time)) < recording.duration / 14:
+            time = key
         try:
             view = _touring(recording, time, models)
         except BadInput:
@@ -50,12 +58,12 @@ def _touring(recording: Recording, time: float, models: Models) -> Grey | None:
     if is_featureless(grey):
         return grey
     lit = grey[np.ix_(grey.max(axis=1) > 40, grey.max(axis=0) > 40)]
-    if lit.size and (cv2.morphologyEx(lit, cv2.MORPH_GRADIENT, None) <= 1).mean() > 0.55:
-        return None
-    change = changed_share(grey, frame_at(recording, time + APART).thumbnail)
-    if change < 0.02:
+    if lit.size and (cv2.morphologyEx(lit, cv2.MORPH_GRADIENT, None) <= 1).mean() > DRAWN:
         return None
     vector = models.checker.embed_pictures([frame.pixels()])[0]
     touring = PROMPTS["touring"]
     chance = models.checker.choose(vector, touring + PROMPTS["presenting"])[: len(touring)].sum()
-    return grey if chance > (0.05 if change > 0.7 else 0.6) else None
+    if chance < POSSIBLE:
+        return None
+    change = changed_share(grey, frame_at(recording, time + APART).thumbnail)
+    return grey if change > (LIVE if chance > LIKELY else MOVING) else None

@@ -12,13 +12,17 @@ from pipeline.scene.colours import colour_shares, is_monochrome
 from pipeline.scene.sights import Sight, Sighter
 from pipeline.tour.prompts import PROMPTS
 
-SURE = 0.8
+# The checker's probability for each sort of word, and how near the spotter's score for it must
+# come to its best.
+KIND, MATERIAL, COLOUR, CLOSE = 0.8, 0.65, 0.72, 0.85
 # The share of a box's middle that must have a colour for it to be told.
 COLOURED = 0.35
 # A smaller crop, in pixels across or down, is too coarse to say more of.
 LEAST_PIXELS = 32
 # Materials that are rivals only: true of too much, or too often mistaken.
 UNTOLD = {"plastered", "plastic", "concrete"}
+# What the pixels of a colour measure as in poor light.
+IN_SHADE = {"yellow": ("orange", "brown"), "red": ("red", "brown"), "white": ("pale",)}
 AGREED = 0.7
 
 
@@ -68,28 +72,30 @@ def is_row(sight: Sight, sighter: Sighter) -> bool:
 def _agreed(
     sight: Sight, sighter: Sighter, words: Sequence[str], form: str, plain: Sequence[str]
 ) -> str | None:
-    """The word of which the checker is sure, if the spotter too puts it before the others."""
+    """The word of which the checker is sure, if the spotter too finds it as good as any."""
     if not words:
         return None
     texts = [form.format(word) for word in words]
-    prompts = [f"a photo of {text}" for text in (*texts, *plain)]
+    prompts = [f"a photo of a {text}" for text in (*texts, *plain)]
     chances = sighter.models.checker.choose(sight.vector, prompts)[: len(words)]
     best = int(chances.argmax())
-    if chances[best] < SURE:
+    if chances[best] < (KIND if plain else MATERIAL):
         return None
     spotted = sighter.spotted(sight.box, [*texts, *plain[:1]])
-    leads = spotted[best] >= spotted[: len(words)].max() and spotted[best] >= 0.7 * spotted.max()
+    leads = spotted[best] >= max(CLOSE * spotted[: len(words)].max(), 0.7 * spotted.max())
     return words[best] if leads else None
 
 
 def _colour(sight: Sight, label: str, sighter: Sighter) -> str | None:
     colours = PROMPTS["colours"]
-    texts = [f"a photo of {colour} {label}" for colour in colours]
+    texts = [f"a photo of a {colour} {label}" for colour in colours]
     chances = sighter.models.checker.choose(sight.vector, texts)
     colour = colours[int(chances.argmax())]
-    if chances.max() < SURE or is_monochrome(sighter.pixels):
+    if chances.max() < COLOUR or is_monochrome(sighter.pixels):
         return None
-    share = colour_shares(crop(sighter.pixels, boxes.grown(sight.box, -0.15)))[colour]
+    shares = colour_shares(crop(sighter.pixels, boxes.grown(sight.box, -0.15)))
+    shades = IN_SHADE.get(colour, ()) if chances.max() > 0.95 else ()
+    share = max(shares[colour], sum(shares[shade] for shade in shades))
     # Shade makes anything dark, and leaves hide most of a flower bed.
     least = 0.08 if sight.label == "flowers" else 0.6 if colour in ("black", "grey") else COLOURED
     return colour if share >= least and (sight.label, colour) != ("flowers", "green") else None

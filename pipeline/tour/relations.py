@@ -40,7 +40,11 @@ def _kind(
         return None
     if theirs.family in PROMPTS["structures"]:
         return "in front of" if over > 0.8 and a[1] < b[3] < a[3] - 0.02 else None
-    level = abs(a[3] - b[3]) < 0.04 and max(a[3], b[3]) < 0.97
+    level = (
+        own.family not in PROMPTS["structures"]
+        and abs(a[3] - b[3]) < 0.04
+        and max(a[3], b[3]) < 0.97
+    )
     return "beside" if level and -0.3 < over < 0.3 else None
 
 

@@ -63,7 +63,8 @@ def _by_side(things: Sequence[SceneObject]) -> list[str]:
         first = rest or far
         lead = where
         if not rest or all(thing.distance == "near" for thing in rest):
-            lead = f"close by {where}" if rest else f"in the distance {where}"
+            near = "just" if where == "ahead" else "close"
+            lead = f"{near} {where}" if rest else f"in the distance {where}"
         text = f"{lead} {'are' if len(first) > 1 or _is_plural(first[0]) else 'is'} {_names(first)}"
         sentences.append(f"{text} and, farther off, {_names(far)}" if rest and far else text)
     return sentences

@@ -12,6 +12,7 @@ from pipeline.models.roles import Models
 from pipeline.scene.lexicon import lexicon
 from pipeline.scene.panorama import YAWS, bearing, box_of, view_of
 from pipeline.scene.sights import Sighter
+from pipeline.tour.clarity import ground_chance
 from pipeline.tour.graph import SceneGraph, followed_into, graph_of, linked, objects_in
 from pipeline.tour.level import tilt, turned
 from pipeline.tour.looks import Look
@@ -19,8 +20,9 @@ from pipeline.tour.prompts import PROMPTS
 
 # A turn is kept if the spotter then recognises this many times as much.
 LEVELLED, ON_ITS_SIDE = 1.03, 1.2
-# Whether the camera lies on its side is asked of every so many views, and for as long as it does.
-SIDEWAYS_EVERY = 4
+# Whether the camera lies on its side is asked of every so many views, for as long as it does, and
+# when recognition falls below this share of the last view's.
+SIDEWAYS_EVERY, FALLEN = 4, 0.7
 PLACE = 0.7
 
 
@@ -34,9 +36,10 @@ class Seen:
 
 
 class Viewer:
-    def __init__(self, models: Models) -> None:
-        self._models = models
-        self._upright_views = 0
+    def __init__(self, models: Models, photos: bool = False) -> None:
+        """Each of several `photos` may lie its own way up."""
+        self._models, self._every = models, 1 if photos else SIDEWAYS_EVERY
+        self._upright_views, self._recognition = 0, 0.0
 
     def plain(self, scene_id: str, look: Look, nearby: Sequence[Look] = ()) -> Seen:
         sighter, turn = self._upright(look)
@@ -65,6 +68,10 @@ class Viewer:
         mean = vectors.sum(axis=0) / np.linalg.norm(vectors.sum(axis=0))
         return Seen(look.pixels, objects, [graph_of(look.time, objects)], self._place([mean]))
 
+    def faces_ground(self, look: Look) -> bool:
+        """For a view in which nothing stands, even odds are enough."""
+        return ground_chance(look.vector, self._models) > 0.5
+
     def depicts(self, label: str) -> bool:
         entry = lexicon(self._models.settings).get(label)
         return bool(entry and entry.depicts)
@@ -73,20 +80,21 @@ class Viewer:
         best, turn = Sighter(look.pixels, self._models), 0.0
         slight = tilt(look.pixels)
         turns = [(slight, LEVELLED)] if slight else []
-        if self._upright_views % SIDEWAYS_EVERY == 0:
+        if self._upright_views % self._every == 0 or best.recognition < FALLEN * self._recognition:
             turns += [(slight + 90, ON_ITS_SIDE), (slight - 90, ON_ITS_SIDE)]
         for degrees, margin in turns:
             other = Sighter(turned(look.pixels, degrees), self._models)
             if other.recognition > best.recognition * (1 if abs(turn) > 45 else margin):
                 best, turn = other, degrees
         self._upright_views = 0 if abs(turn) > 45 else self._upright_views + 1
+        self._recognition = best.recognition
         return best, turn
 
     def _place(self, vectors: Sequence[NDArray[np.float32]]) -> str | None:
         """Named only if the frames agree on it."""
-        places = [place.split("/") for place in PROMPTS["places"]]
-        texts = [f"a photo taken {where} {what}" for where, what in places]
-        chances = self._models.checker.choose(np.stack(vectors), texts)
+        places = PROMPTS["places"]
+        texts = [f"a photo taken {place}" for place in places + PROMPTS["rivals"]]
+        chances = self._models.checker.choose(np.stack(vectors), texts)[:, : len(places)]
         best = int(chances.mean(axis=0).argmax())
         sure = chances[:, best].mean() >= PLACE and chances[0, best] >= 0.5
-        return " ".join(places[best]) if sure else None
+        return places[best] if sure else None

@@ -127,7 +127,7 @@ def _is_there(alert: Alert, recording: Recording, panoramic: bool, models: Model
 def _album(photos: Sequence[Path], options: Options, models: Models, work: Work) -> Survey:
     """A photo that cannot be read costs only its own moment."""
     result = Survey(duration=PHOTO * len(photos))
-    viewer = Viewer(models)
+    viewer = Viewer(models, photos=True)
     rounds = []
     for number, photo in enumerate(photos):
         work.progress("survey", number / len(photos))
@@ -156,6 +156,8 @@ def _add(moment: Moment, result: Survey, viewer: Viewer, work: Work) -> None:
         seen = viewer.all_round(id, look) if whole else viewer.plain(id, look, moment.beside(look))
         scene.objects, scene.place, pixels = seen.objects, seen.place, seen.pixels
         scene.confidence = round(min((thing.score for thing in seen.objects), default=0.5), 2)
+        if all(thing.backdrop for thing in seen.objects) and viewer.faces_ground(look):
+            scene.obscured, scene.objects, scene.place = "ground", [], None
         result.graphs += seen.graphs
         present = sum(thing.count for thing in seen.objects if thing.label == "person")
         # The other frames' people are unchecked, and may be those of a painting.
