@@ -9,6 +9,10 @@ class BadInput(SightsayError):
     """A file or option that cannot be used. Trying again will not help."""
 
 
+class Hung(BadInput):
+    """A decoder was left running. A process that lives on should end itself."""
+
+
 class ModelUnavailable(SightsayError):
     """A model could not be fetched, loaded or reached."""
 

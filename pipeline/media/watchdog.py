@@ -11,7 +11,7 @@ from contextlib import closing
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from pipeline.errors import BadInput
+from pipeline.errors import Hung
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ class _Decoding(threading.Thread):
                 ticks += 1
             if pulses != self.pulses:
                 pulses, ticks, since = self.pulses, 0, time.process_time()
-        raise BadInput("The file cannot be read: it hangs the decoder.")
+        raise Hung("The file cannot be read: it hangs the decoder.")
 
 
 def _is_hung(waited: float, worked: float) -> bool:

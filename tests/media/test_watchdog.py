@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 
-from pipeline.errors import BadInput
+from pipeline.errors import Hung
 from pipeline.media import recording, watchdog
 from pipeline.media.frames import Samples
 from pipeline.media.sound import open_sound
@@ -36,7 +36,7 @@ def test_a_hang_is_refused_wherever_a_file_is_read(tmp_path, hang):
         lambda: list(Samples(video, lambda a, b: False)),
         lambda: open_sound(sound, sound.sounds, RATE).read(RATE),
     ):
-        with pytest.raises(BadInput, match="hangs the decoder"):
+        with pytest.raises(Hung, match="hangs the decoder"):
             read()
 
 
@@ -44,7 +44,7 @@ def test_a_decoder_that_spins_is_given_up_sooner(monkeypatch):
     monkeypatch.setattr(watchdog, "SPINNING", 0.05)
     monkeypatch.setattr(watchdog, "BLOCKED", float("inf"))
     over = threading.Event()
-    with pytest.raises(BadInput, match="hangs"):
+    with pytest.raises(Hung, match="hangs"):
         watch(lambda: any(iter(over.is_set, True)))
     over.set()
 
