@@ -1,13 +1,15 @@
 """Looks into uploaded files in another process, which a bad file may crash or hang."""
 
+import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import anyio
 import anyio.to_process
 
-from pipeline.errors import BadInput
+from pipeline.errors import BadInput, Hung
 from pipeline.settings import Settings
 
 T = TypeVar("T")
@@ -37,11 +39,22 @@ class Inspector:
         async with self._turns:
             try:
                 with anyio.fail_after(_SECONDS + path.stat().st_size / _SLOWEST_BYTES_A_SECOND):
-                    return await anyio.to_process.run_sync(look, path, argument, cancellable=True)
+                    call = partial(_look_or_end, look, path, argument)
+                    return await anyio.to_process.run_sync(call, cancellable=True)
             except TimeoutError as error:
                 raise BadInput("The file cannot be read: it hangs the decoder.") from error
             except anyio.BrokenWorkerProcess as error:
-                raise BadInput("The file cannot be read: it crashes the decoder.") from error
+                raise BadInput(
+                    "The file cannot be read: it crashes or hangs the decoder."
+                ) from error
+
+
+def _look_or_end(look: Callable[..., T], path: Path, argument: Any) -> T:
+    try:
+        return look(path, argument)
+    except Hung:
+        # The process would be used again, with the decoder's thread still spinning in it.
+        os._exit(1)
 
 
 def _duration(path: Path, settings: Settings) -> float:

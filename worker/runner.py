@@ -1,12 +1,13 @@
 """Takes a job from the database, runs it, and records how it ended."""
 
 import errno
+import os
 import socket
 import time
 
 import structlog
 
-from pipeline.errors import BadInput, Cancelled, SightsayError
+from pipeline.errors import BadInput, Cancelled, Hung, SightsayError
 from pipeline.models.roles import Models
 from storage import jobs
 from storage.archive import Archive
@@ -59,6 +60,10 @@ class Worker:
                 if not isinstance(error, SightsayError):
                     log.exception("job raised")
                 self._record(job, error)
+                if isinstance(error, Hung):
+                    # Nothing else stops the decoder's thread. Our parent starts another process.
+                    log.warning("decoder hung")
+                    os._exit(1)
                 return _reason(error)
         return "finished"
 

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic_core import from_json
 from sqlalchemy import delete
 from sqlalchemy.orm import Session
 from starlette.datastructures import FormData, UploadFile
@@ -37,6 +38,7 @@ router = APIRouter(tags=["tags"], prefix="/recordings/{recording_id}/tags")
 
 MAX_VOICE_BYTES = 60_000_000
 LONGEST_VOICE = 300
+_MAX_NOTE_BYTES = 1_000_000
 _JOB = "tag"
 
 
@@ -116,10 +118,7 @@ async def add_tag(request: Request, tour: OwnTour) -> TagView:
             typed = {key: value for key, value in form.items() if isinstance(value, str)}
             return await tag_from_form(request, tour, _wanted(query | typed), form)
     if kind == "application/json":
-        try:
-            given = await request.json()
-        except ValueError as error:
-            raise BadInput("The body is not JSON.") from error
+        given = await _read_json(request, tour.archive)
         new = _wanted(query | given if isinstance(given, dict) else given)
         return await _add(request, tour, new, None)
     new = _wanted(query)
@@ -193,6 +192,15 @@ async def tag_from_form(request: Request, tour: Tour, new: NewTag, form: FormDat
     with tour.archive.scratch() as scratch:
         await save_form_file(file, scratch / "voice", tour.archive.settings, MAX_VOICE_BYTES)
         return await _add(request, tour, new, scratch / "voice")
+
+
+async def _read_json(request: Request, archive: Archive) -> Any:
+    with archive.scratch() as scratch:
+        await append_body(request, scratch / "note", archive.settings, _MAX_NOTE_BYTES)
+        try:
+            return from_json((scratch / "note").read_bytes())
+        except ValueError as error:
+            raise BadInput(f"The body is not JSON: {error}.") from error
 
 
 def _wanted(given: Any) -> NewTag:

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from api import inspection
-from pipeline.errors import BadInput
+from pipeline.errors import BadInput, Hung
 from pipeline.settings import Settings
 from tests.api.harness import Service
 
@@ -77,7 +77,14 @@ def hang(path, settings):
     sum(range(10**15))
 
 
-@pytest.mark.parametrize(("decoder", "seconds", "cause"), [(crash, 60, "crash"), (hang, 1, "hang")])
+def give_up(path, settings):
+    raise Hung("Its thread goes on.")
+
+
+@pytest.mark.parametrize(
+    ("decoder", "seconds", "cause"),
+    [(crash, 60, "crash"), (hang, 1, "hang"), (give_up, 60, "hang")],
+)
 def test_a_decoder_that_goes_wrong_spares_the_server(
     tmp_path, monkeypatch, decoder, seconds, cause
 ):

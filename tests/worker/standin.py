@@ -3,6 +3,7 @@
 A test steers a job through the folder that its clip names. See `Clip`.
 """
 
+import errno
 import io
 import json
 import os
@@ -12,7 +13,7 @@ import wave
 from pathlib import Path
 
 from pipeline.description import Cue, Description, Person, Scene, Slide, Speech
-from pipeline.errors import BadInput
+from pipeline.errors import BadInput, Hung
 
 MARK = b"control="
 
@@ -20,8 +21,8 @@ MARK = b"control="
 class Clip:
     """A one-second WAV file. The stand-in notes what it does in `folder`, and obeys flags there:
 
-    hold: stay in the second stage. burn: spend that many CPU seconds. crash, hang, raise, refuse
-    and partial: go wrong in that way.
+    hold: stay in the second stage. burn: spend that many CPU seconds. scan: leave a stage short of
+    its end. crash, hang, stuck, full, raise, refuse and partial: go wrong in that way.
     """
 
     def __init__(self, folder, *flags, seconds=1):
@@ -88,6 +89,8 @@ def describe(source, options, models, work, *, captions=None, speakers=None):
 
     def second_stage():
         note("second")
+        if (folder / "scan").exists():
+            work.progress("scan", 0.9)
         if (folder / "burn").exists():
             end = time.process_time() + float((folder / "burn").read_text())
             while time.process_time() < end:
@@ -102,6 +105,10 @@ def describe(source, options, models, work, *, captions=None, speakers=None):
         if (folder / "hang").exists():
             # Like a decoder, this never lets another thread run.
             sum(range(10**15))
+        if (folder / "stuck").exists():
+            raise Hung("The file cannot be read: it hangs the decoder.")
+        if (folder / "full").exists():
+            raise OSError(errno.ENOSPC, "No space left on device", str(folder))
         if (folder / "raise").exists():
             raise RuntimeError(f"a fault in {folder}")
         if (folder / "refuse").exists():

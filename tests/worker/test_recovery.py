@@ -235,3 +235,17 @@ def test_hangs_and_errors_are_tried_again_and_then_explained(tmp_path, new_clip)
     assert "RuntimeError" in state["error"]
     assert str(tmp_path) not in state["error"]
     assert f"a fault in {faulty.folder}" in service.api.log.read_text()
+
+
+def test_a_stuck_decoder_ends_its_process_and_a_full_disk_keeps_what_was_done(tmp_path, new_clip):
+    with Service(tmp_path, lease_seconds=2) as service:
+        user, stuck, full = service.serve().user(), new_clip("stuck"), new_clip("full", "scan")
+        first, second = user.upload(stuck.data), user.upload(full.data)
+        state = user.wait(first)
+        assert (state["attempts"], "hangs the decoder" in state["error"]) == (1, True)
+        assert user.wait(second)["error"] == "The server's disk is full."
+        assert not psutil.pid_exists(stuck.pid)
+        full.clear("full")
+        user.post(f"{second}/retry")
+        assert user.wait(second, "complete")["progress"]["stages"] == {"second": 1, "scan": 1}
+        assert full.events.count("first") == 1

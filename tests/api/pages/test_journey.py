@@ -159,8 +159,9 @@ def test_a_refused_edit_and_other_unsaved_words_are_kept(describe, visit):
     ada.retype("Starts at", "0:09,4")
     ada.submit()
     expect(page.get_by_label("Paragraph")).to_have_value("The person wears a blue scarf.")
-    cues = user.get(f"{recording}/description").json()["cues"]
-    assert ("Roots, on a pale slide.", 9.4) in [(cue["text"], cue["start"]) for cue in cues]
+    # Not the cue, which is moved into the nearest pause as soon as it has been voiced.
+    [saved] = [row["edit"] for row in user.get(f"{recording}/edits").json()["items"]]
+    assert (saved["text"], saved["start"]) == ("Roots, on a pale slide.", 9.4)
 
     ada.follow("Remove the person")
     assert ada.focus == "Removed the person first seen at 0:00 from all descriptions."

@@ -68,6 +68,8 @@ def test_what_cannot_be_meant_is_refused_with_its_cause(tour, finished):
         ("reactions", {"time": 1}, "liked"),
     ]:
         assert cause in post(ada, f"{recording}/{route}", 422, **body)["detail"]
+    as_json = {"Content-Type": "application/json"}
+    assert ada.post(f"{recording}/tags", content=b"[" * 9999, headers=as_json).status_code == 422
     reply = ada.post(f"{recording}/tags?time=1", content=b"<html>Sign in")
     assert (reply.status_code, ada.get(f"{recording}/tags").json()["items"]) == (422, [])
     assert "not a tour" in finished[0].get(f"{finished[1]}/moments").json()["detail"]
