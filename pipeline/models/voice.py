@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from pipeline.errors import ModelUnavailable
+from pipeline.heap import trim
 from pipeline.models.catalogue import fetch
 from pipeline.settings import Settings
 
@@ -24,8 +25,8 @@ class Voice:
         config = PiperConfig.from_dict(json.loads(Path(f"{path}.json").read_bytes()))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = settings.threads
-        # The arena would keep the most that any sentence ever needed, some 300 MB.
-        options.enable_cpu_mem_arena = False
+        # These would keep the most that any sentence ever needed, some 400 MB.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         self._voice = PiperVoice(session, config)
@@ -42,6 +43,7 @@ class Voice:
         # Piper would take what stands in double brackets for phonemes.
         chunks = self._voice.synthesize(re.sub(r"[\[\]]", " ", text), config)
         samples = np.concatenate([np.zeros(0, np.float32), *(c.audio_float_array for c in chunks)])
+        trim()
         audible = np.flatnonzero(np.abs(samples) > 0.01)
         edge = self.sample_rate // 50
         return samples[max(0, audible[0] - edge) : audible[-1] + edge] if len(audible) else samples
