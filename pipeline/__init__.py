@@ -18,6 +18,6 @@ os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Large pages for torch's weights, which are then quicker both to load and to read.
 os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-# The libraries make a million objects that last. Searching those for cycles again and again is a
-# third of the time that it takes to import them.
-gc.set_threshold(50_000)
+# The libraries make a million objects that last. Searching all of them for cycles again and again
+# is a third of the time that it takes to import them. Young objects are searched as usual.
+gc.set_threshold(700, 10, 100)

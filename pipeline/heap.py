@@ -1,10 +1,11 @@
 """Hands freed memory back to the system.
 
-glibc cannot reuse the holes that FFmpeg's aligned buffers leave, and keeps them: 600 MB for each
-hour of sound that is written. It also keeps what one engine has freed from the next one's threads.
+Each of PyAV's resamplers leaves 10 MB in a cycle of a few objects, too few to wake Python's
+collector. And glibc keeps what one engine has freed where the next one's threads cannot have it.
 """
 
 import ctypes
+import gc
 import sys
 import time
 
@@ -15,6 +16,9 @@ _last = 0.0
 def trim(unless_within: float = 0.0) -> None:
     """A loop gives `unless_within`, the least seconds since the last time."""
     global _last
-    if _TRIM and time.monotonic() - _last >= unless_within:
+    if time.monotonic() - _last < unless_within:
+        return
+    gc.collect(0)
+    if _TRIM:
         _TRIM(0)
-        _last = time.monotonic()
+    _last = time.monotonic()
