@@ -55,7 +55,6 @@ def announce(highlights: Sequence[SceneObject]) -> str:
 def recap(moments: Sequence[Scene]) -> str:
     """The best highlights of ranked moments, in the order in which they came. Needs come last."""
     announced = [thing for moment in moments for thing in _highlights(moment)]
-    announced = [thing for thing in announced if thing.label != "person"]
     sights = _best_kinds([thing for thing in announced if not thing.need], RECAP_SIGHTS)
     needs = _best_kinds([thing for thing in announced if thing.need], RECAP_NEEDS)
     sentences = [f"A tour of {len(moments)} moment{'' if len(moments) == 1 else 's'}."]
@@ -80,7 +79,8 @@ def _best_first(objects: Sequence[SceneObject], weights: Weights) -> list[SceneO
 
 
 def _announceable(thing: SceneObject, moment: Scene) -> bool:
-    if thing.backdrop or moment.obscured:
+    # Passers-by are counted, guides have their paragraph, and who comes near raises an alert.
+    if thing.backdrop or thing.label == "person" or moment.obscured:
         return False
     if moment.review != "edited" or thing.interest is None:
         return True

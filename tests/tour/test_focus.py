@@ -58,7 +58,7 @@ def test_training_without_labels_finds_background_attraction_and_freshness():
     views = [["sky", "castle"]] * 12 + [["sky", "castle", "statue", "dog"]] * 4
     now = moment(*map(thing, views[-1]), start=12, end=16)
     ((sky, castle, statue, dog),) = scores(network, [now], graphs_of(views), models)
-    assert sky.background > 0.8 > 0.4 > statue.background
+    assert np.exp(sky.background) > 0.8 > 0.4 > np.exp(statue.background)
     assert statue.attraction > dog.attraction
     # No castle was in any graph of the training.
     assert statue.freshness > castle.freshness + 0.2
@@ -87,7 +87,7 @@ def test_aesthetics_is_attraction_less_background_and_all_three_are_whitened():
     (found,) = whitened([[Scores(*row) for row in values]], alpha=0.7)
     table = np.array([[one.aesthetics, one.needs, one.freshness] for one in found])
     assert table.mean(axis=0) == pytest.approx([0] * 3, abs=1e-3)
-    assert table.std(axis=0) == pytest.approx([1] * 3, abs=0.02)
+    assert table.std(axis=0) == pytest.approx([1] * 3, abs=0.08)
     assert np.corrcoef(table[:, 0], values[:, 0] - 0.7 * values[:, 1])[0, 1] > 0.9999
 
 

@@ -36,7 +36,8 @@ def test_any_ranking_keeps_the_rules(lists, weights, earlier):
 def test_the_announcement_gives_phrases_and_sides():
     archway = thing("archway", 0.5, 3, phrase="a stone archway")
     bicycles = thing("bicycle", 0.9, 1, phrase="bicycles")
-    assert said(moment(bicycles, archway, thing("sky", 0.5, 9), thing("pole", 0.1, -1))) == [
+    unsaid = [thing("sky", 0.5, 9), thing("person", 0.5, 9), thing("pole", 0.1, -1)]
+    assert said(moment(bicycles, archway, *unsaid)) == [
         "A stone archway ahead; bicycles on your right."
     ]
     behind = [thing(label, 0, direction="behind") for label in ("gate", "pond")]

@@ -17,15 +17,18 @@ from pipeline.tour.focus.sequences import Graph, before, by_class, dense
 from pipeline.tour.focus.weights import learn_names
 from pipeline.tour.graph import SceneGraph
 
-ALPHA = 0.25
-# Whitening adds this many objects of this spread, or a tour of three like things would blow
+ALPHA = 0.5
+# Whitening adds this many objects of these spreads, or a tour of three like things would blow
 # their small differences up.
 USUAL_OBJECTS = 5
-USUAL_SPREAD = 0.2
+USUAL_SPREADS = np.array([0.8, 0.2, 0.2])
 
 
 class Scores(NamedTuple):
-    """The paper's Sa, Sb, SF and SN."""
+    """The paper's Sa, Sb, SF and SN.
+
+    The first two are logarithms, or one large building would leave all else alike.
+    """
 
     attraction: float
     background: float
@@ -47,7 +50,7 @@ def scores(
     learn_names(network, set(labels).union(*seen), models)
     need = needs(labels, models)
     everywhere = network.background.classify(network.states, network.classes(labels))
-    background = dict(zip(labels, everywhere.sigmoid().mean(dim=0).tolist(), strict=True))
+    background = dict(zip(labels, everywhere.sigmoid().mean(dim=0).log().tolist(), strict=True))
 
     def of(moment: Scene) -> Iterator[Scores]:
         first, last = bisect_left(times, moment.start), bisect_left(times, moment.end)
@@ -63,7 +66,7 @@ def whitened(tour: list[list[Scores]], alpha: float = ALPHA) -> list[list[Intere
     rows = [[s.attraction - alpha * s.background, s.needs, s.freshness] for m in tour for s in m]
     values = np.array(rows).reshape(-1, 3)
     values -= values.sum(axis=0) / max(len(values), 1)
-    squares = (values**2).sum(axis=0) + USUAL_OBJECTS * USUAL_SPREAD**2
+    squares = (values**2).sum(axis=0) + USUAL_OBJECTS * USUAL_SPREADS**2
     values /= np.sqrt(squares / (len(values) + USUAL_OBJECTS))
     found = (Interest(aesthetics=a, needs=n, freshness=f) for a, n, f in values.round(3).tolist())
     return [[next(found) for _ in moment] for moment in tour]
@@ -78,7 +81,7 @@ def _attraction(
     views = views or [by_class((thing.id, thing.box, 1.0) for thing in objects)]
     nodes = dense(views, ids)[:, None].expand(-1, SESSION, -1, -1)
     logits = network.attraction(nodes, network.classes([thing.label for thing in objects]))
-    return logits.sigmoid().mean(dim=(0, 1)).tolist()
+    return logits.sigmoid().mean(dim=(0, 1)).log().tolist()
 
 
 def _by_object(graph: SceneGraph, objects: Sequence[SceneObject]) -> Graph:

@@ -12,9 +12,9 @@ from pipeline.scene.boxes import area, centre
 from pipeline.tour.focus.network import FEATURES
 
 Features = tuple[float, ...]
-# By class. A graph of tags has no boxes, so each of its classes is TAGGED, at a usual size.
+# By class. A graph of tags has no boxes, so each of its classes is TAGGED, of usual size and place.
 Graph = Mapping[str, Features]
-TAGGED: Features = (1, 1, 0, 0.6, 0, 0)
+TAGGED: Features = (1, 1, 0, 0.6, 0.5, 0)
 
 
 def features(found: Sequence[tuple[Box, float]]) -> Features:
@@ -35,8 +35,8 @@ def presence(nodes: Tensor) -> Tensor:
 
 
 def prominence(nodes: Tensor) -> Tensor:
-    """The square root of the share of the view that a class fills."""
-    return nodes[..., 3] / 2
+    """The square root of the share of the view that a class fills; half that at its edge."""
+    return nodes[..., 3] / 2 * (1 + nodes[..., 4]) / 2
 
 
 def by_class(nodes: Iterable[tuple[str, Box, float]]) -> Graph:
