@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from pipeline.media.picture import Pixels
 from pipeline.models.roles import Models
 
@@ -20,6 +23,29 @@ DEPICTED = [
     "a statue of a person",
     "a shop mannequin",
 ]
+SHOWN = [
+    "a framed portrait hanging on a wall",
+    "a painting in a museum",
+    "a poster of a person on a wall",
+    "a person on a television screen",
+    "a billboard with a person",
+]
+STANDING = [
+    "a photo of a person",
+    "a person standing in a room",
+    "a person standing in front of a painting",
+    "people walking in a street",
+    "a person in a doorway",
+    "a person outdoors",
+]
+
+
+def shown_chance(surround: NDArray[np.float32], models: Models) -> float:
+    """That a person is in a picture, from the checker's view of what may be its frame.
+
+    A lifelike portrait's own crop cannot tell.
+    """
+    return float(models.checker.choose(surround, SHOWN + STANDING)[: len(SHOWN)].sum())
 
 
 def real_chance(crops: Sequence[Pixels], models: Models) -> list[float]:

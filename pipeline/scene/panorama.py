@@ -18,12 +18,12 @@ def is_panorama(pixels: Pixels) -> bool:
         return False
     small = cv2.resize(pixels, (256, 128), interpolation=cv2.INTER_AREA).astype(np.float32)
     seam = np.abs(small[:, 0] - small[:, -1]).mean()
-    apart = np.abs(small - np.roll(small, 32, axis=1)).mean(axis=(0, 2))
+    beside = np.abs(small[:, [0, -1]] - small[:, [1, -2]]).mean()
     across = np.abs(np.diff(small, axis=1)).mean(axis=(1, 2))
     # Plain margins join too, so the picture must go on up to its sides.
     detailed = np.abs(np.diff(small[:, [0, -1]], axis=0)).mean() > 0.8
     poles = max(across[0], across[-1]) < 0.6 * across[32:96].mean()
-    return bool(detailed and poles and seam < 0.55 * np.median(apart))
+    return bool(detailed and poles and seam < 1.7 * beside + 1)
 
 
 def view_of(

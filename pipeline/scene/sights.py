@@ -11,7 +11,7 @@ from pipeline.media.picture import Pixels, crop
 from pipeline.models.detector import Detection
 from pipeline.models.roles import Models
 from pipeline.scene import boxes
-from pipeline.scene.likeness import real_chance
+from pipeline.scene.likeness import real_chance, shown_chance
 from pipeline.scene.spotting import Scores, Spotting
 
 # Logistic regressions, before and after a box's crop is looked at. Their inputs are the log of
@@ -28,6 +28,7 @@ DETECTED, AS_SPOTTED = 0.9, 0.3
 MOST_CROPS, MOST_JUDGED = 9, 3
 # Smaller things, in pixels across or down and as a share of the picture, cannot be checked.
 LEAST_PIXELS, LEAST_AREA, LEAST_PERSON = 12, 0.002, 0.08
+FLAT = ("painting", "picture", "poster", "screen")
 # Cells along each side of a box's mask.
 GRID = 56
 
@@ -153,21 +154,40 @@ class Sighter(Spotting):
 
     def _present(self, things: Sequence[Sight], people: Sequence[Detection]) -> list[Sight]:
         """What a painting, statue or screen shows is not there, and a person is no statue."""
-        likenesses = [sight for sight in things if self.entries[sight.label].depicts]
-        flat = [thing.box for thing in likenesses if thing.label != "statue"]
-        real: list[Sight] = []
+        things, real = list(things), list[Sight]()
         for number, person in enumerate(sorted(people, key=lambda p: -boxes.area(p.box))):
-            twice = any(boxes.overlap(person.box, other.box) > 0.6 for other in real)
+            around = [t for t in things if self.entries[t.label].depicts]
+            around = [t for t in around if boxes.inside(person.box, t.box) > 0.5]
             # Someone in front of a picture reaches below it.
-            if twice or any(_frames(box, person.box) for box in flat):
+            framed = any(t.label != "statue" and _frames(t.box, person.box) for t in around)
+            if framed or any(boxes.overlap(person.box, other.box) > 0.6 for other in real):
                 continue
-            suspect = any(boxes.inside(person.box, thing.box) > 0.5 for thing in likenesses)
-            judged = suspect or (number < MOST_JUDGED and person.box[3] - person.box[1] > 0.1)
-            if not judged or real_chance([crop(self.pixels, person.box)], self.models)[0] > 0.5:
-                real.append(Sight("person", person.box, person.score))
+            if around or number < MOST_JUDGED:
+                if not around and (picture := self._picture_of(person.box)):
+                    things.append(picture)
+                    continue
+                if real_chance([crop(self.pixels, person.box)], self.models)[0] < 0.5:
+                    continue
+            real.append(Sight("person", person.box, person.score))
         things = [t for t in things if all(boxes.overlap(t.box, p.box) < 0.5 for p in real)]
-        shown = [thing.box for thing in things if thing in likenesses]
+        shown = [thing.box for thing in things if self.entries[thing.label].depicts]
         return real + [t for t in things if not any(_frames(box, t.box) for box in shown)]
+
+    def _picture_of(self, person: Box) -> Sight | None:
+        """The picture that shows a person. Its crop, all face, is seldom taken for a picture."""
+        options = [
+            (self.scores[i, j], self.box(i), name)
+            for j, name in enumerate(self.families)
+            if name in FLAT
+            for i in np.flatnonzero(self.scores[:, j] >= 2 * PROPOSED).tolist()
+            if boxes.inside(person, self.box(i)) > 0.85 and boxes.area(self.box(i)) < 0.9
+        ]
+        if not options:
+            return None
+        _, box, name = max(options)
+        [vector] = self.models.checker.embed_pictures([crop(self.pixels, boxes.grown(box, 0.12))])
+        chance = shown_chance(vector, self.models)
+        return Sight(name, box, max(chance, SURE), vector) if chance > 0.6 else None
 
 
 def _more_of(checked: Sequence[Sight], proposals: Sequence[_Proposal]) -> list[Sight]:
