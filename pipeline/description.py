@@ -121,6 +121,8 @@ class Scene(Item):
     depth: str | None = None
     # The rest is given for a tour's moments. `time` is that of `frame`, in which the boxes lie.
     time: float | None = None
+    # Degrees by which `frame` was turned anticlockwise, to level it.
+    turn: float = 0.0
     place: str | None = None
     # The most people in view at once, guides included.
     people_count: int = 0

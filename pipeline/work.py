@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from pipeline.errors import Cancelled
+from pipeline.heap import trim
 
 T = TypeVar("T")
 
@@ -74,6 +75,7 @@ class Work:
         if self.cancelled():
             raise Cancelled("Cancelled.")
         self.on_progress(stage, min(share, 1.0))
+        trim(unless_within=1)
 
     def stage(self, name: str, inputs: object, result: type[T], compute: Callable[[], T]) -> T:
         """Compute a stage once for these inputs, which are all that its result depends on.

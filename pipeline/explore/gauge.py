@@ -101,6 +101,7 @@ class Gauge:
         pixels = load_frame(work.store, scene.frame)
         # A key frame is named for its time.
         depth = self._with_gradient(float(Path(scene.frame).stem))
+        depth = depth.turned(scene.turn) if depth and scene.turn else depth
         depth = depth or (None if panoramic else modelled(pixels, self._models))
         if depth is None and scene.time is not None:
             return scene

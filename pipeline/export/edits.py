@@ -130,7 +130,11 @@ def _carry_moment(old: Scene, new: Scene) -> None:
     ours = old.announcement == announce([were[id] for id in old.highlights if id in were])
     for thing in new.objects:
         was = were.get(thing.id)
-        if was and thing.phrase == was.phrase and (thing.label, thing.text) != (was.label, was.text):
+        if (
+            was
+            and thing.phrase == was.phrase
+            and (thing.label, thing.text) != (was.label, was.text)
+        ):
             thing.phrase = None
     if ours:
         present = {thing.id: thing for thing in new.objects}

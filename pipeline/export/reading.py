@@ -102,7 +102,9 @@ def _seen(description: Description) -> list[Passage | Section]:
             events.append(Section(scene.start, titles[scene.id]))
         events.append(Passage("scene", scene.start, "Scene", [scene.paragraph], [], scene.id))
     events += [Passage("note", a.time, "Nearing", [alert_text(a)]) for a in description.alerts]
-    events += [Passage("note", t.time, "Traveller's note", [t.text]) for t in description.tags if t.text]
+    events += [
+        Passage("note", t.time, "Traveller's note", [t.text]) for t in description.tags if t.text
+    ]
     whole = " ".join(scene.paragraph for scene in description.scenes)
     for person in description.people:
         if description.kind == "picture" and person.paragraph in whole:

@@ -23,7 +23,7 @@ class PackedLinear(nn.Module):
         super().__init__()
         self._weight = torch.ops.mkldnn._reorder_linear_weight(weight, 64)
         self._bias = bias
-        self.then = ("none", [], "")
+        self.then: tuple[str, list[float], str] = ("none", [], "")
 
     def forward(self, rows: Tensor) -> Tensor:
         return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, *self.then)

@@ -17,7 +17,7 @@ RATE = 22_050
 # Seconds of silence before a cue, between its sentences, and after it.
 BEFORE, BETWEEN, AFTER = 0.1, 0.22, 0.15
 # The voice's memory grows faster than its input, so a sentence with no end is spoken in parts.
-_PART = re.compile(r".{1,300}(?:$|(?<=[,;:]) )|.{1,300} |.{1,300}")
+_PART = re.compile(r".{1,200}(?:$|(?<=[,;:]) )|.{1,200} |.{1,200}")
 
 
 class Narrator:

@@ -22,6 +22,7 @@ DEPICTED = [
     "a cartoon of a person",
     "a statue of a person",
     "a shop mannequin",
+    "a doll or a teddy bear",
 ]
 SHOWN = [
     "a framed portrait hanging on a wall",

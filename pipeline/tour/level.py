@@ -1,4 +1,4 @@
-"""Turns the frame of a tilted camera upright."""
+"""How far a camera was tilted."""
 
 import cv2
 import numpy as np
@@ -24,12 +24,3 @@ def tilt(pixels: Pixels) -> float:
     mean = (lengths * np.exp(4j * np.arctan2(down, across))).sum()
     turn = float(np.degrees(np.angle(mean)) / 4)
     return turn if abs(turn) >= SLIGHT and abs(mean) > 0.25 * lengths.sum() + 50 else 0.0
-
-
-def turned(pixels: Pixels, degrees: float) -> Pixels:
-    """Anticlockwise. A slight turn keeps the frame's size, and leaves its corners grey."""
-    quarters = round(degrees / 90)
-    pixels = np.ascontiguousarray(np.rot90(pixels, quarters))
-    height, width = pixels.shape[:2]
-    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees - 90 * quarters, 1)
-    return cv2.warpAffine(pixels, matrix, (width, height), borderValue=(128, 128, 128))

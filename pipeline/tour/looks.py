@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.description import Box
 from pipeline.media.frames import STEP, Frame, Grey, Sample, Samples
 from pipeline.media.picture import Pixels
 from pipeline.media.recording import Recording
@@ -39,6 +40,8 @@ class Look:
     obscured: Obstacle | None
     # The people that the detector is sure of, by track. None if it did not look.
     people: dict[int, Detection] | None = field(default=None)
+    # The boxes that were growing, each with the seconds in which it would be reached.
+    contacts: Sequence[tuple[Box, float]] = ()
 
 
 class Looks:
@@ -82,7 +85,8 @@ class Looks:
             for sample in window:
                 if sample is best:
                     people = self._detect(sample, look, fresh=looked is grey)
-                    look = replace(look, since=self._jump[1], people=people)
+                    contacts = self.tracker.contacts()
+                    look = replace(look, since=self._jump[1], people=people, contacts=contacts)
                     self._jump = (0.0, sample.time + STEP)
                 else:
                     self._follow(sample, None)

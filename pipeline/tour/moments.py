@@ -84,7 +84,7 @@ def _is_elsewhere(moment: Moment, look: Look) -> bool:
         return look.obscured != moment.obscured
     # A fast montage would flood the listener.
     settled = look.since - moment.start >= ELSEWHERE_AFTER or not moment.sudden
-    return settled and max(look.vector @ own.vector for own in moment.looks) < ELSEWHERE
+    return settled and all(look.vector @ own.vector < ELSEWHERE for own in moment.looks)
 
 
 def _has_changed(moment: Moment, look: Look) -> bool:

@@ -35,7 +35,7 @@ class Name:
 
 
 def name_of(sight: Sight, sighter: Sighter, with_subject: bool) -> Name:
-    if sight.vector is None or min(crop(sighter.pixels, sight.box).shape[:2]) < LEAST_PIXELS:
+    if min(crop(sighter.pixels, sight.box).shape[:2]) < LEAST_PIXELS:
         return Name(sight.label)
     entry = sighter.entries[sight.label]
     label = _agreed(sight, sighter, entry.kinds, "{}", [sight.label, *entry.also]) or sight.label
@@ -73,7 +73,7 @@ def _agreed(
     sight: Sight, sighter: Sighter, words: Sequence[str], form: str, plain: Sequence[str]
 ) -> str | None:
     """The word of which the checker is sure, if the spotter too finds it as good as any."""
-    if not words:
+    if not words or sight.vector is None:
         return None
     texts = [form.format(word) for word in words]
     prompts = [f"a photo of a {text}" for text in (*texts, *plain)]
@@ -87,6 +87,8 @@ def _agreed(
 
 
 def _colour(sight: Sight, label: str, sighter: Sighter) -> str | None:
+    if sight.vector is None:
+        return None
     colours = PROMPTS["colours"]
     texts = [f"a photo of a {colour} {label}" for colour in colours]
     chances = sighter.models.checker.choose(sight.vector, texts)
@@ -102,6 +104,8 @@ def _colour(sight: Sight, label: str, sighter: Sighter) -> str | None:
 
 
 def _subject(sight: Sight, label: str, sighter: Sighter) -> str | None:
+    if sight.vector is None:
+        return None
     subjects, models = PROMPTS["subjects"], sighter.models
     texts = [f"{article(label)} of {subject}" for subject in subjects]
     chances = models.checker.choose(sight.vector, texts)

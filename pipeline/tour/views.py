@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 from pipeline.description import SceneObject
 from pipeline.media.picture import Pixels
 from pipeline.models.roles import Models
+from pipeline.scene.distance import with_expansion
 from pipeline.scene.lexicon import lexicon
 from pipeline.scene.panorama import YAWS, bearing, box_of, view_of
 from pipeline.scene.sights import Sighter
+from pipeline.scene.turning import turned
 from pipeline.tour.clarity import ground_chance
 from pipeline.tour.graph import SceneGraph, followed_into, graph_of, linked, objects_in
-from pipeline.tour.level import tilt, turned
+from pipeline.tour.level import tilt
 from pipeline.tour.looks import Look
 from pipeline.tour.prompts import PROMPTS
 
@@ -33,6 +35,7 @@ class Seen:
     objects: list[SceneObject]
     graphs: list[SceneGraph]
     place: str | None
+    turn: float = 0.0
 
 
 class Viewer:
@@ -47,10 +50,14 @@ class Viewer:
             Sighter(turned(o.pixels, turn) if turn else o.pixels, self._models) for o in nearby
         ]
         objects = linked(objects_in(sighter, others), scene_id, sighter)
+        if not turn:
+            settings, aspect = self._models.settings, look.pixels.shape[1] / look.pixels.shape[0]
+            objects = [with_expansion(o, look.contacts, settings, aspect) for o in objects]
         graphs = [followed_into(o.time, objects, s) for o, s in zip(nearby, others, strict=True)]
         graphs.append(graph_of(look.time, objects))
         place = self._place([look.vector, *(other.vector for other in nearby)])
-        return Seen(sighter.pixels, objects, sorted(graphs, key=lambda graph: graph.time), place)
+        graphs.sort(key=lambda graph: graph.time)
+        return Seen(sighter.pixels, objects, graphs, place, turn)
 
     def all_round(self, scene_id: str, look: Look) -> Seen:
         objects: list[SceneObject] = []

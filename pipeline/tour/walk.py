@@ -155,6 +155,7 @@ def _add(moment: Moment, result: Survey, viewer: Viewer, work: Work) -> None:
         whole = result.panoramic
         seen = viewer.all_round(id, look) if whole else viewer.plain(id, look, moment.beside(look))
         scene.objects, scene.place, pixels = seen.objects, seen.place, seen.pixels
+        scene.turn = round(seen.turn, 2)
         scene.confidence = round(min((thing.score for thing in seen.objects), default=0.5), 2)
         if all(thing.backdrop for thing in seen.objects) and viewer.faces_ground(look):
             scene.obscured, scene.objects, scene.place = "ground", [], None

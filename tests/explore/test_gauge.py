@@ -246,3 +246,15 @@ def test_a_named_depth_model_is_loaded_and_its_kind_of_output_understood(tmp_pat
         assert not depth.metric and likeness * (1 if kind == "metric" else -1) > 0.5
     with pytest.raises(ModelUnavailable, match="depth model"):
         placed(gauge_of(photo, None, Settings(depth_model=str(tmp_path))), tmp_path)
+
+
+def test_depth_is_turned_with_a_levelled_key_frame(photo, tmp_path):
+    store = FolderStore(tmp_path / "analysis")
+    # The near panel was on the left, so a quarter turn anticlockwise puts it below.
+    boxes = ((0.3, 0.55, 0.7, 0.85), (0.3, 0.1, 0.7, 0.4))
+    objects = [SceneObject(id="", label="x", box=box, direction="ahead", score=1) for box in boxes]
+    frame = keep_frame(store, 0, np.rot90(PHOTO).copy())
+    scene = Scene(id="", start=0, end=5, paragraph="", objects=objects, frame=frame, turn=90)
+    [found] = gauge_of(photo, millimetres(tmp_path / "d.png")).place([scene], Work(store))
+    assert [thing.distance for thing in found.objects] == ["near", "far"]
+    assert load_depth(store, found.depth).values.shape == (160, 120)

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from skimage import data
 
+from pipeline.scene.turning import turned
 from pipeline.tour.clarity import BLURRED, is_featureless, sharpness, thumbnail
 from pipeline.tour.guides import Passing, regulars
-from pipeline.tour.level import tilt, turned
+from pipeline.tour.level import tilt
 from pipeline.tour.looks import Look
 from pipeline.tour.moments import cut_moments
 

@@ -17,6 +17,8 @@ LEARNING_RATE = 1e-2
 WEIGHT_DECAY = 0.1
 # Of the classes that are nowhere in a batch, this many stand for the rest.
 ABSENT = 32
+# Attraction sees this share of classes under another's name, or it learns a few walks by heart.
+MISNAMED = 0.75
 
 
 def train(
@@ -35,6 +37,7 @@ def train(
     if not usable:
         raise BadInput("There is nothing to learn from: no tour has objects in two of its frames.")
     chance = random.Random(seed)
+    torch.manual_seed(seed)
     optimiser = torch.optim.AdamW(
         network.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True
     )
@@ -80,10 +83,12 @@ def _batch(collection: Collection, chance: random.Random) -> tuple[Tensor, list[
 def _loss(network: FocusFormer, nodes: Tensor, labels: list[str]) -> Tensor:
     classes = network.classes(labels)
     history, masked, shuffled = nodes.split([HISTORY, 1, SHUFFLED], dim=1)
+    misnamed = torch.rand(len(labels), 1) < MISNAMED
+    names = torch.where(misnamed, classes[torch.randperm(len(labels))], classes)
     objectives = (
         (network.background(shuffled, classes)[:, None], presence(masked)),
         # Nearly everything stays in view for a few seconds. What a walker attends to fills it.
-        (network.attraction(history[:, -SESSION:], classes), prominence(masked)),
+        (network.attraction(history[:, -SESSION:], names), prominence(masked)),
         (network.freshness(history, classes)[:, None], presence(masked)),
     )
     return sum(
