@@ -12,13 +12,13 @@ from pathlib import Path
 import torch
 
 from pipeline.evaluation.annotations import read_annotations, tagged
+from pipeline.evaluation.tours import STEPS
 from pipeline.models.roles import Models
 from pipeline.tour.focus.network import HISTORY, FocusFormer
 from pipeline.tour.focus.sequences import dense
 from pipeline.tour.focus.training import train
 from pipeline.tour.focus.weights import untrained
 
-STEPS = 600
 THRESHOLDS = [n / 20 for n in range(4, 15)]
 
 

@@ -30,7 +30,7 @@ from pipeline.tour.walk import Survey
 TRUTH = tomllib.loads(Path(__file__).with_name("highlights.toml").read_text(encoding="utf-8"))
 # The one walk that is also among the annotations.
 ANNOTATED = {"park-steps": "blv/video-17-segment-3.csv"}
-ALPHAS = (0, 0.25, 0.5, 1, 2)
+ALPHAS = (0, 0.1, 0.25, 0.5, 1)
 SEEDS = range(3)
 DISCOUNTS = [1 / math.log2(place + 2) for place in range(5)]
 

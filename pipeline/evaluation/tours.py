@@ -21,7 +21,8 @@ from pipeline.tour.walk import Survey, survey
 from pipeline.work import FolderStore, Work
 
 Progress = Callable[[str, float], None]
-STEPS = 900
+# With twice as many, it learns the few walks by heart and ranks a new one worse.
+STEPS = 450
 
 
 def train_focus(

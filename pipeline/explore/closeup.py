@@ -5,10 +5,10 @@ import tomllib
 from collections.abc import Sequence
 from importlib.resources import files
 
-import cv2
 import numpy as np
 
-from pipeline.explore.outlines import Mask
+from pipeline.explore.layout import named, neighbours, placed, region_colours
+from pipeline.explore.outlines import Mask, fitted
 from pipeline.explore.tapmap import Region, TapMap
 from pipeline.media.picture import Pixels, crop
 from pipeline.models.captioner import Prompt, View
@@ -31,10 +31,10 @@ from pipeline.paragraph.surroundings import activity
 from pipeline.paragraph.thresholds import Thresholds
 from pipeline.paragraph.words import listed, sentence
 from pipeline.scene import boxes
-from pipeline.scene.colours import colour_shares
 from pipeline.scene.figures import find_figures
 from pipeline.scene.lexicon import lexicon
-from pipeline.scene.things import ALWAYS_PLURAL, SYNONYMS
+from pipeline.scene.signs import read_signs
+from pipeline.scene.things import SYNONYMS
 
 _PROMPTS = tomllib.loads((files(__package__) / "closeup.toml").read_text(encoding="utf-8"))
 # With fewer pixels along its longer side, the models would make things up.
@@ -43,7 +43,6 @@ SMALLEST, SMALLEST_PERSON = 40, 80
 ONE_COLOUR, TWO_COLOURS = 0.3, 0.15
 # A crop is the closer look already, so the detector's second pass need not be large.
 SECOND_PASS = 416
-READ, MOST_LINES = 0.95, 8
 NOTHING_MORE = "Nothing more is sure."
 
 
@@ -57,34 +56,16 @@ def describe_region(
     alone = _without(pixels, np.isin(cells, others))
     size = max(crop(pixels, region.box).shape[:2])
     if size < (SMALLEST_PERSON if region.label == "person" else SMALLEST):
-        name = _mention(region, models).worded(known=False)
-        return f"{_placed(name, region)} Too small in the picture to say more."
+        name = named(region.label, models.settings)
+        return f"{placed(name, region)} Too small in the picture to say more."
     if region.label == "person":
         return _person(alone, region, models, gender_words)
-    return _thing(alone, cells == region.id, region, models, gender_words)
+    return _thing(alone, found, region, models, gender_words)
 
 
 def _without(pixels: Pixels, mask: Mask) -> Pixels:
     """Others of its kind are greyed out, or one person would be given another's hat."""
-    return np.where(_fitted(mask, pixels)[..., None], np.uint8(128), pixels)
-
-
-def _fitted(mask: Mask, pixels: Pixels) -> Mask:
-    return cv2.resize(mask.astype(np.uint8), pixels.shape[1::-1]) > 0
-
-
-def _placed(name: str, region: Region) -> str:
-    wide = region.box[2] - region.box[0] > 0.6
-    side = "" if wide or region.kind == "surface" else f" {SIDES[region.direction]}"
-    distance = {"near": ", near", "far": ", far away", None: ""}[region.distance]
-    return sentence(f"{name}{side}{distance}")
-
-
-def _mention(region: Region, models: Models, adjective: str = "") -> Mention:
-    name, entry = region.label, lexicon(models.settings).get(region.label)
-    mass = name in ALWAYS_PLURAL or bool(entry and entry.plural == name and name not in SYNONYMS)
-    label = SYNONYMS.get(name)
-    return Mention(name, name, label, False, region.score, mass=mass, adjective=adjective)
+    return np.where(fitted(mask, pixels)[..., None], np.uint8(128), pixels)
 
 
 class _Glanced(Subject):
@@ -109,12 +90,14 @@ def _person(pixels: Pixels, region: Region, models: Models, gender_words: bool) 
         *activity(body, subject),
     ]
     if not claims:
-        return f"{_placed('a person', region)} {NOTHING_MORE}"
+        return f"{placed('a person', region)} {NOTHING_MORE}"
     portrait = Portrait(claims=claims, sentences=plain_sentences(claims))
     return " ".join(portrait.worded(where=SIDES[region.direction]))
 
 
-def _thing(pixels: Pixels, mask: Mask, region: Region, models: Models, gender_words: bool) -> str:
+def _thing(
+    pixels: Pixels, found: TapMap, region: Region, models: Models, gender_words: bool
+) -> str:
     entry = lexicon(models.settings).get(region.label)
     art = bool(entry and entry.depicts == "art")
     frame = boxes.grown(region.box, 0 if art else 0.15)
@@ -128,12 +111,13 @@ def _thing(pixels: Pixels, mask: Mask, region: Region, models: Models, gender_wo
     asked = [_PROMPTS["colour"], _PROMPTS["material"], *_PROMPTS.get(kind, [])]
     prompts = [Prompt(*(text.format(name=region.label) for text in pair)) for pair in asked]
     answers = evidence.view.complete(prompts, _PROMPTS["tokens"])
-    own = crop(pixels, frame)[crop(_fitted(mask, pixels), frame)]  # type: ignore[arg-type]
-    colour = "" if entry and entry.depicts else _colour(answers[0].text, region, own, details)
+    shares = {} if entry and entry.depicts else region_colours(pixels, found, region)
+    colour = _colour(answers[0].text, region, shares, details)
     material = (
         _material(answers[1].text, region, details) if entry and "material" in entry.told else ""
     )
-    thing = _mention(region, models, f"{colour} {material}".strip())
+    adjective = f"{colour} {material}".strip()
+    thing = Mention(region.label, region.label, SYNONYMS.get(region.label), False, region.score)
     drafts = drafted(prompts[2:], answers[2:], models)
     mentions, outline = Mentions(details, gender_words), Outline()
     names = (mentions.name_of(w) for draft in drafts for w in draft if w.dep_ != "compound")
@@ -150,19 +134,17 @@ def _thing(pixels: Pixels, mask: Mask, region: Region, models: Models, gender_wo
         more = [text for text in more if re.search(rf"\b[Tt]he {re.escape(thing.noun)}\b", text)]
     if entry and (entry.text or entry.depicts == "picture" or region.label == "book"):
         more += _written(part, models)
-    name = re.sub(r"^the ", "", thing.worded(known=False))
-    return " ".join([_placed(name, region), *(more or [NOTHING_MORE] * (not thing.adjective))])
+    more += neighbours(region, found, models.settings)
+    name = named(region.label, models.settings, adjective=adjective)
+    return " ".join([placed(name, region), *(more or [NOTHING_MORE] * (not adjective))])
 
 
-def _colour(answer: str, region: Region, own: Pixels, details: Details) -> str:
+def _colour(answer: str, region: Region, shares: dict[str, float], details: Details) -> str:
     """One that the captioner names, the checker finds likely and the mask's own pixels hold."""
     words = [SHADES.get(word, word) for word in re.findall(r"[a-z]+", answer.lower())]
     said = list(dict.fromkeys(word for word in words if word in COLOURS))[:2]
-    if not said or not len(own) or region.label in SCENE_WORDS["colourless"]:
+    if not said or not shares or region.label in SCENE_WORDS["colourless"]:
         return ""
-    # Laid out as a picture of the size that is measured, so that no two pixels are blended.
-    sample = own[np.linspace(0, len(own) - 1, 64 * 64).astype(int)].reshape(64, 64, 3)
-    shares = colour_shares(sample)
     for colours, least in ((said, TWO_COLOURS if said[1:] else ONE_COLOUR), (said[:1], ONE_COLOUR)):
         held = all(shares[colour] >= least for colour in colours)
         if held and details.coloured(region.label, colours, [boxes.WHOLE]):
@@ -189,8 +171,4 @@ def _shown(sentences: Sequence[str], outline: Outline) -> list[str]:
 
 
 def _written(pixels: Pixels, models: Models) -> list[str]:
-    lines = models.reader.read(pixels)
-    sure = [line.text for line in lines if line.confidence >= READ and len(line.text) > 1]
-    whole = len(sure) == len(lines) <= MOST_LINES
-    opening = "It reads" if whole else "Part of it reads"
-    return [sentence(f"{opening}: {' '.join(sure[:MOST_LINES])}")] if sure else []
+    return [sentence(f"It reads: {sign.text}") for sign in read_signs(pixels, [], models)[:1]]

@@ -1,15 +1,17 @@
 """Claims about the things around a person, and what the person does with them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from pipeline.description import Box
+from pipeline.models.roles import Models
 from pipeline.paragraph.claims import Claim, RegionCaption
 from pipeline.paragraph.phrases import Phrase, phrases
 from pipeline.paragraph.subject import SIDES, Sighting, Subject, mostly
-from pipeline.paragraph.words import WORDS
+from pipeline.paragraph.words import WORDS, article
 from pipeline.scene import boxes
 from pipeline.scene.colours import colour_shares, is_monochrome
 from pipeline.scene.things import SYNONYMS, plural
@@ -22,6 +24,8 @@ RANK = 2
 FAINT, PROPOSED, PLAIN = -7.0, -4.6, -3.0
 DETECTED = 0.7
 MOST = 4
+# Two names as close as this in meaning are taken for one thing: "rocket" and "space shuttle".
+CLOSE = 0.5
 BACKDROPS = ["dark", "pale", "grey", "red", "orange", "yellow", "green", "blue", "purple", "beige"]
 _SCREEN = Phrase("screen", "screen", worn=False)
 
@@ -46,9 +50,10 @@ def surroundings(captions: Sequence[RegionCaption], subject: Subject) -> list[Cl
     claims = []
     # Of two names for one thing, the more particular is told.
     for thing, region, source, yes in sorted(agreed, key=lambda entry: -len(entry[0].lemma)):
-        if any(alike(thing.lemma, other) for other in told):
+        if any(_same(thing.lemma, other, subject.models) for other in told):
             continue
         told.append(thing.lemma)
+        thing = _counted(thing, region, subject)
         behind = region in SIDES and {thing.lemma, thing.noun} & set(BACKGROUND)
         # A television and a monitor look the same.
         worded = _SCREEN if alike(thing.lemma, "screen") else thing
@@ -123,6 +128,22 @@ def activity(captions: Sequence[RegionCaption], subject: Subject) -> list[Claim]
                 sources = ("captioner", "checker")
                 return [Claim(topic="doing", text=text, sources=sources, confidence=agreed)]
     return []
+
+
+def _same(name: str, other: str, models: Models) -> bool:
+    if alike(name, other) or {name, other} <= {*THINGS}:
+        return alike(name, other)
+    a, b = models.embedder.embed([name, other])
+    return bool(a @ b >= CLOSE)
+
+
+def _counted(thing: Phrase, region: str, subject: Subject) -> Phrase:
+    """An answer that we began with "There are" is plural whatever it saw."""
+    if not thing.plural or thing.noun in THINGS or thing.lemma in SYNONYMS:
+        return thing
+    texts = [f"a photo of several {thing.noun}", f"a photo of {article(thing.lemma)}"]
+    several = mostly(subject.models.checker.choose(subject.vectors(region), texts)[:, 0] > 0.7)
+    return thing if several else replace(thing, noun=thing.lemma, plural=False)
 
 
 def _question(phrase: Phrase) -> str:

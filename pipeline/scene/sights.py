@@ -20,12 +20,16 @@ from pipeline.scene.spotting import Scores, Spotting
 # how they were fitted.
 BEFORE = (0.7, 3.72, 0.95, 0.0, 0.82)
 AFTER = (0.69, 2.46, 0.67, 0.49, 2.8)
-SURE, WORTH_A_CROP = 0.8, 0.35
+# How sure a name must be. A likeness needs less: its names share their odds, and to miss it is to
+# take what it shows for real. So does one more of a thing that is sure already.
+SURE, SURE_LIKENESS, SURE_AGAIN = 0.92, 0.85, 0.8
+# The checker's probability that a crop can be hoped to give.
+HOPED = 0.7
 PROPOSED, LEAST_LEAD = 0.06, 0.5
 # A sure box of the closed-set detector counts as this score of the spotter's.
 DETECTED, AS_SPOTTED = 0.9, 0.3
 # Each costs one run of the checker.
-MOST_CROPS, MOST_JUDGED = 9, 3
+MOST_CROPS, MOST_JUDGED = 8, 3
 # Smaller things, in pixels across or down and as a share of the picture, cannot be checked.
 LEAST_PIXELS, LEAST_AREA, LEAST_PERSON = 12, 0.002, 0.08
 FLAT = ("painting", "picture", "poster", "screen")
@@ -70,8 +74,10 @@ class Sighter(Spotting):
             detections = self.models.detector.detect(self.pixels)
         detected = [found for found in detections if found.score >= DETECTED]
         proposals = self._in_place(self._proposals(detected))
-        things = self._checked(self._worth_checking(proposals))
-        things += _more_of(things, proposals)
+        backdrops = [p for p in proposals if self.entries[p.family].backdrop]
+        hopeful = [p for p in proposals if p.chance(HOPED) >= self._least(p.family)]
+        things = self._checked(self._worth_checking([p for p in hopeful if p not in backdrops]))
+        things += _more_of(things, proposals) + _surest(backdrops)
         people = [d for d in detected if d.label == "person" and d.box[3] - d.box[1] > LEAST_PERSON]
         return sorted(self._present(things, people), key=lambda sight: -sight.score)
 
@@ -106,8 +112,10 @@ class Sighter(Spotting):
             left, top, right, bottom = (int(side * GRID) for side in box)
             masks[row, top : bottom + 1, left : right + 1] = True
         chances = self._chances(self.models.checker.embed_regions(self.pixels, masks))
-        judged = (replace(p, in_place=chances[row_of[p.box]][p.family]) for p in proposals)
-        return [p for p in judged if p.chance() >= WORTH_A_CROP]
+        return [replace(p, in_place=chances[row_of[p.box]][p.family]) for p in proposals]
+
+    def _least(self, family: str) -> float:
+        return SURE_LIKENESS if self.entries[family].depicts else SURE
 
     def _chances(self, vectors: Scores) -> list[dict[str, float]]:
         texts = [f"a photo of {word}" for word in self.words]
@@ -118,7 +126,7 @@ class Sighter(Spotting):
         """One of a family on a side. The likely and the large go first, and variety counts."""
 
         def worth(p: _Proposal) -> float:
-            minor = self.entries[p.family].backdrop or p.family == "window"
+            minor = p.family == "window"
             return p.chance() ** 2 * min(boxes.area(p.box), 0.3) ** 0.3 / (1 + minor)
 
         waiting = [(worth(p), p) for p in proposals]
@@ -148,7 +156,8 @@ class Sighter(Spotting):
         ]
         kept: list[Sight] = []
         for sight in sorted(sights, key=lambda sight: -sight.score):
-            if sight.score >= SURE and all(boxes.overlap(sight.box, k.box) < 0.6 for k in kept):
+            apart = all(boxes.overlap(sight.box, other.box) < 0.6 for other in kept)
+            if apart and sight.score >= self._least(sight.label):
                 kept.append(sight)
         return kept
 
@@ -187,7 +196,7 @@ class Sighter(Spotting):
         _, box, name = max(options)
         [vector] = self.models.checker.embed_pictures([crop(self.pixels, boxes.grown(box, 0.12))])
         chance = shown_chance(vector, self.models)
-        return Sight(name, box, max(chance, SURE), vector) if chance > 0.6 else None
+        return Sight(name, box, max(chance, SURE_LIKENESS), vector) if chance > 0.6 else None
 
 
 def _more_of(checked: Sequence[Sight], proposals: Sequence[_Proposal]) -> list[Sight]:
@@ -197,9 +206,15 @@ def _more_of(checked: Sequence[Sight], proposals: Sequence[_Proposal]) -> list[S
     for p in sorted(proposals, key=lambda p: -p.chance()):
         others = [sight.box for sight in (*checked, *more) if sight.label == p.family]
         apart = all(_shared(p.box, other) < 0.4 for other in others)
-        if apart and p.chance() >= SURE and (p.family, boxes.direction(p.box)) in sides:
-            more.append(Sight(p.family, p.box, SURE))
+        if apart and p.chance() >= SURE_AGAIN and (p.family, boxes.direction(p.box)) in sides:
+            more.append(Sight(p.family, p.box, SURE_AGAIN))
     return more
+
+
+def _surest(backdrops: Sequence[_Proposal]) -> list[Sight]:
+    """One of each. Nothing more is told of sky or ground, so they get no crop."""
+    best = {p.family: p for p in sorted(backdrops, key=_Proposal.chance) if p.chance() >= SURE}
+    return [Sight(p.family, p.box, p.chance()) for p in best.values()]
 
 
 def _frames(outer: Box, inner: Box) -> bool:

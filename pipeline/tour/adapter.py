@@ -32,8 +32,8 @@ class Weights(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     aesthetics: Weight = 1.0
-    needs: Weight = 0.3
-    freshness: Weight = 0.3
+    needs: Weight = 0.2
+    freshness: Weight = 0.2
 
     def score(self, interest: Interest) -> float:
         return (

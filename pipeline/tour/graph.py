@@ -9,14 +9,14 @@ from pipeline.description import Box, SceneObject
 from pipeline.scene import boxes
 from pipeline.scene.distance import in_words, nearness
 from pipeline.scene.sights import Sight, Sighter
+from pipeline.scene.signs import WRITING, Writing, read_signs
 from pipeline.tour.naming import Name, is_row, name_of, phrase_of
 from pipeline.tour.relations import related
-from pipeline.tour.signs import WRITING, Writing, read_signs
 
 # Artworks of a view whose subjects are asked for, which takes a run of the captioner each.
 MOST_SUBJECTS, LEAST_ARTWORK = 2, 0.015
-# How sure a thing must be to be told, and how sure if the frames before and after do not show it.
-SURE, SURE_ALONE = 0.85, 0.92
+# How sure a thing must be if the frames before and after do not show it.
+SURE_ALONE = 0.94
 # The spotter's score in another frame at which a thing counts as still in view.
 STILL_THERE = 0.08
 
@@ -58,13 +58,18 @@ def objects_in(sighter: Sighter, nearby: Sequence[Sighter] = ()) -> list[SceneOb
     ]
     # A thing colours the checker's view of its surroundings, so a second side must be surer.
     surest = {sight.label: sight for sight in reversed(sights)}
-    sure = {_kin(s) for s in sights if s.score >= (SURE if s is surest[s.label] else SURE_ALONE)}
+    sure = {_kin(s) for s in sights if s is surest[s.label] or s.score >= SURE_ALONE}
     sights = [sight for sight in sights if _kin(sight) in sure]
+    sights = [sight for sight in sights if not _is_told_twice(sight, sights, sighter)]
     art = [s for s in sights if sighter.entries[s.label].depicts == "art" and s.vector is not None]
     art = [sight for sight in art if boxes.area(sight.box) >= LEAST_ARTWORK]
     art = sorted(art, key=lambda sight: -boxes.area(sight.box))[:MOST_SUBJECTS]
     groups = [list(group) for _, group in groupby(sorted(sights, key=_kin), _kin)]
     objects = [_object(group, sighter, art) for group in groups]
+    if any(sight.label == "building" for sight in sights):
+        # That a building has windows is no news.
+        for thing in objects:
+            thing.backdrop |= thing.label == "window"
     people = [sight.box for sight in sights if sight.label == "person"]
     worn = people + [s.box for s in sights if sighter.entries[s.label].moves]
     for writing in read_signs(sighter.pixels, worn, sighter.models, closely=bool(art)):
@@ -81,6 +86,23 @@ def linked(objects: Sequence[SceneObject], scene_id: str, sighter: Sighter) -> l
 
 def _kin(sight: Sight) -> tuple[str, str]:
     return sight.label, boxes.direction(sight.box)
+
+
+def _is_told_twice(sight: Sight, sights: Sequence[Sight], sighter: Sighter) -> bool:
+    """A picture among paintings is one of them, and a motorcycle's wheel is no bicycle."""
+    if sight.label == "picture":
+        return any(other.label == "painting" for other in sights)
+    own = sighter.entries[sight.label]
+    return any(
+        own.moves
+        and sighter.entries[other.label].moves
+        and sight.label != other.label
+        and "person" not in (sight.label, other.label)
+        and other.score > sight.score
+        and boxes.inside(sight.box, other.box) > 0.9
+        and boxes.area(sight.box) > 0.15 * boxes.area(other.box)
+        for other in sights
+    )
 
 
 def _object(group: Sequence[Sight], sighter: Sighter, art: Sequence[Sight]) -> SceneObject:

@@ -1,12 +1,45 @@
 """How far a camera was tilted."""
 
+import json
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeline.media.picture import Pixels
+from pipeline.models.roles import Models
+from pipeline.scene.turning import turned
 
 # Degrees. The models mind no smaller tilt, and perspective alone can look like one.
 SLIGHT = 12
+# Log odds of being upright: under the first other turns are tried, and one must gain the second.
+DOUBTED, CLEARER = 0.5, 1.5
+
+
+def lying(pixels: Pixels, vector: NDArray[np.float32], models: Models) -> int:
+    """The degrees that bring it upright if it lies on its side or its head, or else 0.
+
+    `vector` is the checker's view of it. The weights are for the default checker alone.
+    """
+    fitted = _upright()
+    if fitted["checker"] != models.settings.checker:
+        return 0
+    odds = vector @ fitted["weights"] + fitted["bias"]
+    if odds >= DOUBTED:
+        return 0
+    turns = (90, 180, -90)
+    vectors = models.checker.embed_pictures([turned(pixels, degrees) for degrees in turns])
+    others = vectors @ fitted["weights"] + fitted["bias"]
+    return turns[others.argmax()] if others.max() - odds > CLEARER else 0
+
+
+@cache
+def _upright() -> dict[str, Any]:
+    """Fitted by benchmarks/upright.py."""
+    return json.loads((files(__package__) / "upright.json").read_bytes())
 
 
 def tilt(pixels: Pixels) -> float:

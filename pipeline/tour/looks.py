@@ -16,7 +16,14 @@ from pipeline.models.detector import Detection
 from pipeline.models.roles import Models
 from pipeline.scene.lexicon import lexicon
 from pipeline.scene.tracking import Step, Tracker
-from pipeline.tour.clarity import Obstacle, changed_share, obstacle, sharpness
+from pipeline.tour.clarity import (
+    BLURRED,
+    Obstacle,
+    changed_share,
+    is_featureless,
+    obstacle,
+    sharpness,
+)
 
 # Seconds between looks.
 INTERVAL = 2.0
@@ -27,6 +34,8 @@ FOLLOWED, SURE = 0.6, 0.9
 STILL = 0.03
 # The distance between two frames' histograms that only a cut gives.
 CUT = 0.45
+# Under this distance the view goes on, and every other look will do for the checker.
+GOES_ON = 0.25
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,7 @@ class Looks:
         self._jump = (0.0, 0.0)
 
     def __iter__(self) -> Iterator[Look]:
-        look, looked = None, None
+        look, looked, judged = None, None, False
         for _, group in groupby(self.samples, lambda sample: sample.time // INTERVAL):
             window = list(group)
             sharp = [sharpness(sample.frame.thumbnail) for sample in window]
@@ -77,11 +86,15 @@ class Looks:
             grey = best.frame.thumbnail
             if look and looked is not None and _still(looked, grey):
                 look = replace(look, time=best.time, people=None)
+            elif look and looked is not None and judged and _goes_on(look, looked, grey):
+                look = Look(best.time, 0, best.frame.pixels(), look.vector, max(sharp), None)
+                looked, judged = grey, False
             else:
                 pixels = best.frame.pixels()
                 vector = self._models.checker.embed_pictures([pixels])[0]
                 obscured = obstacle(grey, vector, self._models)
                 look, looked = Look(best.time, 0, pixels, vector, max(sharp), obscured), grey
+                judged = True
             for sample in window:
                 if sample is best:
                     people = self._detect(sample, look, fresh=looked is grey)
@@ -117,11 +130,20 @@ class Looks:
         grey, last = sample.frame.thumbnail, self._last
         self._last = grey
         if last is not None:
-            jump = cv2.compareHist(_tones(last), _tones(grey), cv2.HISTCMP_BHATTACHARYYA)
+            jump = _distance(last, grey)
             self._jump = max(self._jump, (jump, sample.time))
             if jump > CUT:
                 self.tracker.cut()
         return self.tracker.add(sample.time, grey, found)
+
+
+def _goes_on(look: Look, before: Grey, after: Grey) -> bool:
+    clear = not (look.obscured or is_featureless(after)) and sharpness(after) >= BLURRED
+    return clear and _distance(before, after) < GOES_ON
+
+
+def _distance(before: Grey, after: Grey) -> float:
+    return float(cv2.compareHist(_tones(before), _tones(after), cv2.HISTCMP_BHATTACHARYYA))
 
 
 def _tones(grey: Grey) -> NDArray[np.float32]:

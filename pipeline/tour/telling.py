@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pipeline.description import Person, Scene, SceneObject, Span
 from pipeline.paragraph.words import article, listed, number, sentence
+from pipeline.scene.signs import WRITING
 from pipeline.tour.ranking import WHERE
-from pipeline.tour.signs import WRITING
 
 # Besides needs, which are always told.
 MOST_OBJECTS = 7

@@ -16,15 +16,12 @@ from pipeline.scene.sights import Sighter
 from pipeline.scene.turning import turned
 from pipeline.tour.clarity import ground_chance
 from pipeline.tour.graph import SceneGraph, followed_into, graph_of, linked, objects_in
-from pipeline.tour.level import tilt
+from pipeline.tour.level import lying, tilt
 from pipeline.tour.looks import Look
 from pipeline.tour.prompts import PROMPTS
 
 # A turn is kept if the spotter then recognises this many times as much.
-LEVELLED, ON_ITS_SIDE = 1.03, 1.2
-# Whether the camera lies on its side is asked of every so many views, for as long as it does, and
-# when recognition falls below this share of the last view's.
-SIDEWAYS_EVERY, FALLEN = 4, 0.7
+LEVELLED = 1.03
 PLACE = 0.7
 
 
@@ -39,10 +36,8 @@ class Seen:
 
 
 class Viewer:
-    def __init__(self, models: Models, photos: bool = False) -> None:
-        """Each of several `photos` may lie its own way up."""
-        self._models, self._every = models, 1 if photos else SIDEWAYS_EVERY
-        self._upright_views, self._recognition = 0, 0.0
+    def __init__(self, models: Models) -> None:
+        self._models = models
 
     def plain(self, scene_id: str, look: Look, nearby: Sequence[Look] = ()) -> Seen:
         sighter, turn = self._upright(look)
@@ -84,18 +79,14 @@ class Viewer:
         return bool(entry and entry.depicts)
 
     def _upright(self, look: Look) -> tuple[Sighter, float]:
-        best, turn = Sighter(look.pixels, self._models), 0.0
-        slight = tilt(look.pixels)
-        turns = [(slight, LEVELLED)] if slight else []
-        if self._upright_views % self._every == 0 or best.recognition < FALLEN * self._recognition:
-            turns += [(slight + 90, ON_ITS_SIDE), (slight - 90, ON_ITS_SIDE)]
-        for degrees, margin in turns:
+        """A turn needs the spotter's word too."""
+        plain = Sighter(look.pixels, self._models)
+        slight, quarters = tilt(look.pixels), lying(look.pixels, look.vector, self._models)
+        for degrees in filter(None, dict.fromkeys((quarters + slight, slight))):
             other = Sighter(turned(look.pixels, degrees), self._models)
-            if other.recognition > best.recognition * (1 if abs(turn) > 45 else margin):
-                best, turn = other, degrees
-        self._upright_views = 0 if abs(turn) > 45 else self._upright_views + 1
-        self._recognition = best.recognition
-        return best, turn
+            if other.recognition > LEVELLED * plain.recognition:
+                return other, degrees
+        return plain, 0.0
 
     def _place(self, vectors: Sequence[NDArray[np.float32]]) -> str | None:
         """Named only if the frames agree on it."""

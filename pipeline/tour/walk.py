@@ -18,13 +18,13 @@ from pipeline.scene import boxes
 from pipeline.scene.lexicon import lexicon
 from pipeline.scene.panorama import YAWS, is_panorama, view_of
 from pipeline.scene.sights import find_sights
+from pipeline.scene.signs import drop_overlays
 from pipeline.scene.tracking import Step, Track
 from pipeline.tour.clarity import obstacle, sharpness, thumbnail
 from pipeline.tour.graph import SceneGraph
 from pipeline.tour.guides import Guide, Passing, find_guides, passing
 from pipeline.tour.looks import Look, Looks
 from pipeline.tour.moments import Moment, cut_moments
-from pipeline.tour.signs import drop_overlays
 from pipeline.tour.views import Viewer
 from pipeline.work import Work
 
@@ -127,7 +127,7 @@ def _is_there(alert: Alert, recording: Recording, panoramic: bool, models: Model
 def _album(photos: Sequence[Path], options: Options, models: Models, work: Work) -> Survey:
     """A photo that cannot be read costs only its own moment."""
     result = Survey(duration=PHOTO * len(photos))
-    viewer = Viewer(models, photos=True)
+    viewer = Viewer(models)
     rounds = []
     for number, photo in enumerate(photos):
         work.progress("survey", number / len(photos))

@@ -11,11 +11,11 @@ from pipeline.models.reader import Line, Word
 from pipeline.narration.plan import plan_cues
 from pipeline.options import Options
 from pipeline.scene.lexicon import lexicon
+from pipeline.scene.signs import drop_overlays, read_signs
 from pipeline.settings import Settings
 from pipeline.tour.adapter import Weights
 from pipeline.tour.ranking import WHERE, rank
 from pipeline.tour.relations import related
-from pipeline.tour.signs import drop_overlays, read_signs
 from pipeline.tour.telling import tell, told
 from pipeline.work import FolderStore, Work
 from tests.tour.moments import any_objects, moment, thing

@@ -53,7 +53,7 @@ def test_a_folder_of_photos_is_one_tour(models, tmp_path):
     album = tmp_path / "album"
     album.mkdir()
     for name, pixels in enumerate(
-        [photos.gallery(), photos.all_round(data.chelsea()), data.gravel()]
+        [np.rot90(photos.gallery()), photos.all_round(data.chelsea()), data.gravel()]
     ):
         Image.fromarray(pixels).save(album / f"{name}.png")
     (album / "3.jpg").write_bytes(b"broken")
@@ -62,6 +62,7 @@ def test_a_folder_of_photos_is_one_tour(models, tmp_path):
     museum, meadow, ground = found.scenes
     assert (museum.people_count, found.people) == (0, [])
     assert "Portrait of an Officer Oil on canvas" in museum.paragraph
+    assert museum.turn == -90
     assert " of a person" in museum.paragraph
     assert "behind you is a cat" in meadow.paragraph.lower()
     assert ground.obscured == "ground"

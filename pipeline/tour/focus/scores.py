@@ -17,7 +17,7 @@ from pipeline.tour.focus.sequences import Graph, before, by_class, dense
 from pipeline.tour.focus.weights import learn_names
 from pipeline.tour.graph import SceneGraph
 
-ALPHA = 0.5
+ALPHA = 0.25
 # Whitening adds this many objects of these spreads, or a tour of three like things would blow
 # their small differences up.
 USUAL_OBJECTS = 5

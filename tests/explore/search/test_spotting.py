@@ -42,9 +42,13 @@ def test_a_wrong_colour_or_kind_is_only_alike(models):
 
 
 @pytest.mark.weights
-def test_a_persons_words_are_not_written_to_the_cache(models):
-    table, stored = Scrutiny(data.coffee(), models), models.settings.cache / "labels"
-    found(table, "cup", models)
-    before = set(stored.rglob("*"))
-    assert found(table, "my heirloom cup", models)
-    assert set(stored.rglob("*")) == before
+def test_a_persons_words_are_not_written_to_the_cache(models, monkeypatch):
+    embed, kept = models.checker.embed_texts, {}
+
+    def watched(texts, keep=True):
+        kept.update({text: keep for text in texts if "heirloom" in text})
+        return embed(texts, keep)
+
+    monkeypatch.setattr(models.checker, "embed_texts", watched)
+    assert found(Scrutiny(data.coffee(), models), "my heirloom cup", models)
+    assert set(kept.values()) == {False}
