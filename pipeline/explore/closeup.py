@@ -29,18 +29,19 @@ from pipeline.paragraph.scene import SIDES, drafted
 from pipeline.paragraph.subject import Sighting, Subject
 from pipeline.paragraph.surroundings import activity
 from pipeline.paragraph.thresholds import Thresholds
-from pipeline.paragraph.words import listed, sentence
+from pipeline.paragraph.words import article, listed, sentence
 from pipeline.scene import boxes
 from pipeline.scene.figures import find_figures
 from pipeline.scene.lexicon import lexicon
 from pipeline.scene.signs import read_signs
-from pipeline.scene.things import SYNONYMS
 
 _PROMPTS = tomllib.loads((files(__package__) / "closeup.toml").read_text(encoding="utf-8"))
 # With fewer pixels along its longer side, the models would make things up.
 SMALLEST, SMALLEST_PERSON = 40, 80
-# The share of an object's own pixels that must hold a colour, alone or with a second one.
-ONE_COLOUR, TWO_COLOURS = 0.3, 0.15
+# The share of an object's own pixels that must hold a colour.
+PLAINLY, PARTLY = 0.45, 0.15
+# Each model's probability for a state, and the tokens of an answer on colour or material.
+STATE, SHORT_ANSWER = 0.7, 5
 # A crop is the closer look already, so the detector's second pass need not be large.
 SECOND_PASS = 416
 NOTHING_MORE = "Nothing more is sure."
@@ -60,7 +61,20 @@ def describe_region(
         return f"{placed(name, region)} Too small in the picture to say more."
     if region.label == "person":
         return _person(alone, region, models, gender_words)
-    return _thing(alone, found, region, models, gender_words)
+    entry = lexicon(models.settings).get(region.label)
+    depicts = entry and entry.depicts
+    part = crop(alone, boxes.grown(region.box, 0 if depicts else 0.15))
+    adjective, more = "", []
+    if depicts == "art":
+        more = _artwork(part, region, models, gender_words)
+    # What a screen or a mirror shows would be told as if it were its own.
+    elif not depicts:
+        adjective, more = _looks(part, region, region_colours(pixels, found, region), models)
+    if (entry and entry.text) or depicts == "picture" or region.label == "book":
+        more += _written(part, models)
+    more += neighbours(region, found, models.settings)
+    name = named(region.label, models.settings, adjective=adjective)
+    return " ".join([placed(name, region), *(more or [NOTHING_MORE] * (not adjective))])
 
 
 def _without(pixels: Pixels, mask: Mask) -> Pixels:
@@ -95,59 +109,75 @@ def _person(pixels: Pixels, region: Region, models: Models, gender_words: bool) 
     return " ".join(portrait.worded(where=SIDES[region.direction]))
 
 
-def _thing(
-    pixels: Pixels, found: TapMap, region: Region, models: Models, gender_words: bool
-) -> str:
-    entry = lexicon(models.settings).get(region.label)
-    art = bool(entry and entry.depicts == "art")
-    frame = boxes.grown(region.box, 0 if art else 0.15)
-    part = crop(pixels, frame)
-    # What a screen or a mirror shows would be told as if it were there.
-    looks_only = region.kind == "surface" or (entry and entry.depicts)
-    kind = "artwork" if art else "" if looks_only else "thing"
-    detections = models.detector.detect(part, 512) if kind else []
+def _artwork(part: Pixels, region: Region, models: Models, gender_words: bool) -> list[str]:
+    """Worded so that nobody takes what is painted for what is there."""
+    detections = models.detector.detect(part, 512)
     evidence = Evidence(part, detections, models, Thresholds(), closer=SECOND_PASS)
-    details = Details(evidence)
-    asked = [_PROMPTS["colour"], _PROMPTS["material"], *_PROMPTS.get(kind, [])]
-    prompts = [Prompt(*(text.format(name=region.label) for text in pair)) for pair in asked]
-    answers = evidence.view.complete(prompts, _PROMPTS["tokens"])
-    shares = {} if entry and entry.depicts else region_colours(pixels, found, region)
-    colour = _colour(answers[0].text, region, shares, details)
-    material = (
-        _material(answers[1].text, region, details) if entry and "material" in entry.told else ""
-    )
-    adjective = f"{colour} {material}".strip()
-    thing = Mention(region.label, region.label, SYNONYMS.get(region.label), False, region.score)
-    drafts = drafted(prompts[2:], answers[2:], models)
+    details, prompts = Details(evidence), _asked(_PROMPTS["artwork"], region)
+    drafts = drafted(prompts, evidence.view.complete(prompts, _PROMPTS["tokens"]), models)
     mentions, outline = Mentions(details, gender_words), Outline()
     names = (mentions.name_of(w) for draft in drafts for w in draft if w.dep_ != "compound")
     evidence.captioner_sees(list(filter(None, names)))
-    outline.state(Part(thing.worded(known=False), (thing,)))
+    # Stated first, so that the drafts do not tell it again.
+    work = Mention(region.label, region.label, None, False, region.score)
+    outline.state(Part(work.worded(known=False), (work,)))
     teller = Reteller(details, mentions, outline)
     for draft in drafts:
         teller.retell(next(draft.sents).root)
-    more = outline.sentences()[1:]
-    if art:
-        more = _shown(more, outline)
-    else:
-        # The crop's other things have regions of their own.
-        more = [text for text in more if re.search(rf"\b[Tt]he {re.escape(thing.noun)}\b", text)]
-    if entry and (entry.text or entry.depicts == "picture" or region.label == "book"):
-        more += _written(part, models)
-    more += neighbours(region, found, models.settings)
-    name = named(region.label, models.settings, adjective=adjective)
-    return " ".join([placed(name, region), *(more or [NOTHING_MORE] * (not adjective))])
+    told = outline.sentences()[1:]
+    told[:1] = [f"In the artwork, {text[0].lower()}{text[1:]}" for text in told[:1]]
+    if things := [*outline.waiting(""), *outline.waiting(BACKGROUND)]:
+        shown = listed([thing.worded(known=False) for thing in things])
+        told.append(f"It {'also ' if told else ''}shows {shown}.")
+    return told
+
+
+def _looks(
+    part: Pixels, region: Region, shares: dict[str, float], models: Models
+) -> tuple[str, list[str]]:
+    """Its colour and material, and a sentence on its state.
+
+    Free drafts about a crop take twice as long, and the checks leave "The tree has a trunk."
+    """
+    entry = lexicon(models.settings).get(region.label)
+    details = Details(Evidence(part, [], models, Thresholds()))
+    asked = [_PROMPTS["colour"], *[_PROMPTS["material"]] * bool(entry and "material" in entry.told)]
+    colour, *material = details.evidence.view.complete(_asked(asked, region), SHORT_ANSWER)
+    words = [_colour(colour.text, region, shares, details)]
+    words += [_material(answer.text, region, details) for answer in material]
+    state = _state(region.label, entry.family if entry else region.label, details.evidence)
+    return " ".join(filter(None, words)), [f"It is {state}."] if state else []
+
+
+def _asked(pairs: Sequence[Sequence[str]], region: Region) -> list[Prompt]:
+    return [Prompt(*(text.format(name=region.label) for text in pair)) for pair in pairs]
+
+
+def _state(name: str, family: str, evidence: Evidence) -> str:
+    """The checker's choice among the states of its kind, if the captioner agrees."""
+    states = next((kind["is"] for kind in _PROMPTS["states"] if family in kind["of"]), [])
+    if not states:
+        return ""
+    texts = [f"a photo of {article(name)} that is {state}" for state in states]
+    [chances] = evidence.models.checker.choose(evidence.vectors([boxes.WHOLE]), texts)
+    if chances.max() < STATE:
+        return ""
+    answers = evidence.agrees([f"Is the {name} {state}?" for state in states])
+    best = int(chances.argmax())
+    return states[best] if answers[best] >= max(STATE, *answers) else ""
 
 
 def _colour(answer: str, region: Region, shares: dict[str, float], details: Details) -> str:
-    """One that the captioner names, the checker finds likely and the mask's own pixels hold."""
+    """One that the captioner names and the mask holds. Of less of it, the checker must agree."""
     words = [SHADES.get(word, word) for word in re.findall(r"[a-z]+", answer.lower())]
     said = list(dict.fromkeys(word for word in words if word in COLOURS))[:2]
     if not said or not shares or region.label in SCENE_WORDS["colourless"]:
         return ""
-    for colours, least in ((said, TWO_COLOURS if said[1:] else ONE_COLOUR), (said[:1], ONE_COLOUR)):
-        held = all(shares[colour] >= least for colour in colours)
-        if held and details.coloured(region.label, colours, [boxes.WHOLE]):
+    for colours in (said, said[:1]):
+        least = min(shares[colour] for colour in colours)
+        if least >= PLAINLY or (
+            least >= PARTLY and details.coloured(region.label, colours, [boxes.WHOLE])
+        ):
             return " and ".join(colours)
     return ""
 
@@ -157,17 +187,6 @@ def _material(answer: str, region: Region, details: Details) -> str:
     material = next((word for word in said if word in SCENE_WORDS["materials"]), "")
     sure = material and details.made_of(region.label, material, [boxes.WHOLE])
     return material if sure and material not in region.label else ""
-
-
-def _shown(sentences: Sequence[str], outline: Outline) -> list[str]:
-    """Worded so that nobody takes what is painted for what is there."""
-    things = [*outline.waiting(""), *outline.waiting(BACKGROUND)]
-    told = [f"In the artwork, {text[0].lower()}{text[1:]}" for text in sentences[:1]]
-    told += sentences[1:]
-    if things:
-        names = listed([thing.worded(known=False) for thing in things])
-        told.append(f"It {'also ' if told else ''}shows {names}.")
-    return told
 
 
 def _written(pixels: Pixels, models: Models) -> list[str]:

@@ -82,13 +82,14 @@ def describe_scene(
     gender_words: bool = False,
     limits: Thresholds | None = None,
     sights: Sequence[Sight] = (),
+    tokens: int = DRAFT_TOKENS,
 ) -> SceneText:
     """`sights` add things that the drafts miss, and tell what is only painted or shown."""
     evidence = Evidence(pixels, detections, models, limits or Thresholds(), sights)
     details = Details(evidence)
     mentions, outline = Mentions(details, gender_words), Outline()
     prompts = draft_prompts(evidence.detections, evidence.limits)
-    drafts = drafted(prompts, evidence.view.complete(prompts, DRAFT_TOKENS), models)
+    drafts = drafted(prompts, evidence.view.complete(prompts, tokens), models)
     names = (mentions.name_of(w) for draft in drafts for w in draft if w.dep_ != "compound")
     labels = list(dict.fromkeys(_label(found) for found in separate(evidence.detections, 0.5)))
     sighted = _sighted(evidence)

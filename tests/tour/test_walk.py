@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,7 +10,9 @@ from pipeline.export.render import render
 from pipeline.media.recording import probe
 from pipeline.options import Options
 from pipeline.scene.boxes import direction
+from pipeline.scene.turning import turned
 from pipeline.tour.kind import is_tour
+from pipeline.tour.level import lying
 from pipeline.work import FolderStore, Work
 from tests import photos
 
@@ -36,7 +40,7 @@ def test_a_walk_is_told_from_a_talk_and_described_by_moments(models, tmp_path):
         (10, 16, None),
     ]
     street, _, cat = found.scenes
-    assert "bus ahead" in street.announcement
+    assert re.search("bus[^;]* ahead", street.announcement)
     assert street.people_count >= 2
     assert "A cat ahead" in cat.announcement
     assert all(thing.direction == direction(thing.box) for thing in street.objects)
@@ -49,11 +53,17 @@ def test_a_walk_is_told_from_a_talk_and_described_by_moments(models, tmp_path):
     assert not is_tour(probe(talk, models.settings), models)
 
 
+def test_only_a_photo_on_its_side_is_turned(models):
+    for turn in (0, 90):
+        pixels = turned(photos.street(), -turn)
+        assert lying(pixels, models.checker.embed_pictures([pixels])[0], models) == turn
+
+
 def test_a_folder_of_photos_is_one_tour(models, tmp_path):
     album = tmp_path / "album"
     album.mkdir()
     for name, pixels in enumerate(
-        [np.rot90(photos.gallery()), photos.all_round(data.chelsea()), data.gravel()]
+        [photos.gallery(), photos.all_round(data.chelsea()), data.gravel()]
     ):
         Image.fromarray(pixels).save(album / f"{name}.png")
     (album / "3.jpg").write_bytes(b"broken")
@@ -62,7 +72,6 @@ def test_a_folder_of_photos_is_one_tour(models, tmp_path):
     museum, meadow, ground = found.scenes
     assert (museum.people_count, found.people) == (0, [])
     assert "Portrait of an Officer Oil on canvas" in museum.paragraph
-    assert museum.turn == -90
     assert " of a person" in museum.paragraph
     assert "behind you is a cat" in meadow.paragraph.lower()
     assert ground.obscured == "ground"
