@@ -24,6 +24,7 @@ from pipeline.scene.lexicon import lexicon
 from pipeline.scene.tracking import Track
 from pipeline.speech.listen import Heard, listen
 from pipeline.tour.kind import is_tour
+from pipeline.webinar.absence import name_tiles
 from pipeline.webinar.names import introduce
 from pipeline.webinar.presenters import Cast, Presenter, find_cast, position_of
 from pipeline.webinar.roster import Speaker, read_roster
@@ -153,7 +154,14 @@ def _webinar(recording: Recording, result: Description, job: _Job) -> None:
         [],
         lambda: describe_scenes(shots, cast, gender_words, models, work),
     )
-    result.scenes = job.placed(scenes)
+    tiles = job.stage(
+        "tiles",
+        (shots, result.slides, talkers, *view),
+        list[Scene],
+        [],
+        lambda: name_tiles(shots, result.slides, talkers, models, work),
+    )
+    result.scenes = sorted(job.placed(scenes) + tiles, key=lambda scene: scene.start)
     result.people, notes = introduce(cast.presenters, result.speech, job.roster)
     result.notes += notes
 

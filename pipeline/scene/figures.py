@@ -75,6 +75,12 @@ def _face(pixels: Pixels, body: Box) -> Box | None:
     part = crop(pixels, frame)
     if min(part.shape[:2]) < 24:
         return None
+    if body[2] - body[0] > 0.9 and part.shape[0] > part.shape[1]:
+        # In a phone's close-up the face is as wide as the picture, and the cascade needs a margin.
+        margin = part.shape[1] // 4
+        part = cv2.copyMakeBorder(part, 0, 0, margin, margin, cv2.BORDER_REPLICATE)
+        more = (frame[2] - frame[0]) / 4
+        frame = frame[0] - more, frame[1], frame[2] + more, frame[3]
     scale = 220 / max(part.shape)
     small = cv2.resize(part, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     height, width = small.shape[:2]
@@ -86,7 +92,7 @@ def _face(pixels: Pixels, body: Box) -> Box | None:
         )
         at_top = face[1] - body[1] < 0.7 * (face[3] - face[1])
         if at_top and boxes.inside(face, body) > 0.7 and side > width / 7:
-            faces.append(face)
+            faces.append(boxes.intersection(face, boxes.WHOLE))
     return max(faces, key=boxes.area, default=None)
 
 

@@ -72,7 +72,7 @@ def _tags(
     for line in models.reader.read(pixels):
         tag = parse_tag(line.text, known) if line.confidence >= SURE else None
         box = boxes.within(line.box, area)
-        if tag and (tag.name in known or (_is_overlay(box, found) and _is_personal(tag, models))):
+        if tag and (tag.name in known or (_is_overlay(box, found) and is_personal(tag, models))):
             tags.append((tag, box))
     # A lower third gives the name first, and a role or employer under it.
     return sorted(tags, key=lambda pair: pair[1][1])[:1]
@@ -86,5 +86,5 @@ def _is_overlay(box: Box, found: Appearance) -> bool:
     return left < 0.25 or top > 0.88
 
 
-def _is_personal(tag: Tag, models: Models) -> bool:
+def is_personal(tag: Tag, models: Models) -> bool:
     return bool(tag.pronouns) or models.grammar.is_name(tag.name)

@@ -3,12 +3,14 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw, ImageFont
 
 from pipeline.demo.sample import filmed
 from pipeline.media.picture import keep_frame
 from pipeline.paragraph.portrait import Portrait
 from pipeline.paragraph.scene import SceneText
 from pipeline.webinar import presenters, scenes
+from pipeline.webinar.absence import name_tiles
 from pipeline.webinar.presenters import Cast, find_cast
 from pipeline.webinar.scenes import describe_scenes
 from pipeline.webinar.shot import KeyFrame, Shot
@@ -78,6 +80,17 @@ def test_a_profile_picture_is_no_speaker_even_through_a_camera_s_noise(models, w
         return (photos.astronaut() * 0.9 + 12 + noise).clip(0, 255).astype(np.uint8)
 
     assert find_cast([shot(work, 0, 20, view)], [], False, models, work).presenters == []
+
+
+def test_a_camera_that_is_off_is_told_once_by_its_name(models, work):
+    def view(time):
+        tile = Image.new("RGB", (1280, 720), "#222222")
+        ImageDraw.Draw(tile).text((12, 680), "Lena Fischer", "white", ImageFont.load_default(26))
+        return np.array(tile)
+
+    shots = [shot(work, start, start + 10, view, "screen") for start in (0, 10)]
+    [tile] = name_tiles(shots, [], [], models, work)
+    assert (tile.start, tile.paragraph.endswith("the name Lena Fischer.")) == (0, True)
 
 
 def test_a_title_that_is_still_sliding_in_is_read_whole(models, work, monkeypatch):

@@ -66,6 +66,8 @@ def compose(state: State, template: Mask, pixels: Pixels, models: Models) -> Con
     foreign = [t for t in state.texts if not t.tokens and t.right - t.left > 4 * t.size]
     if foreign or any(len(text.raw) > 2 for text in unread):
         sentences.append("Some text could not be read.")
+    # An icon before a title is read as a doubtful letter or two.
+    title = [text for text in title if text.legible or len(text.raw) > 2]
     sure = [token.confidence * token.sure for text in title + kept for token in text.tokens]
     return Content(joined(title), body.lines + labels, sentences, float(np.mean(sure or [1.0])))
 
