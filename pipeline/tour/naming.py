@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pipeline.media.picture import crop
+from pipeline.models.memory import rest
 from pipeline.paragraph.words import article
 from pipeline.scene import boxes
 from pipeline.scene.colours import colour_shares, is_monochrome
@@ -110,6 +111,8 @@ def _subject(sight: Sight, label: str, sighter: Sighter) -> str | None:
     texts = [f"{article(label)} of {subject}" for subject in subjects]
     chances = models.checker.choose(sight.vector, texts)
     likely = [at for at in np.argsort(-chances)[:3] if chances[at] >= 0.15]
+    # The captioner is a third of all memory, so room is made for it.
+    rest(models, "checker", "reader")
     view = models.captioner.look(crop(sighter.pixels, boxes.grown(sight.box, 0.05)))
     answers = view.agrees([f"Is this {texts[at]}?" for at in likely])
     return next(

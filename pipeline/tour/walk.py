@@ -12,6 +12,7 @@ from pipeline.media.album import photos_in
 from pipeline.media.frames import Frame, frame_at
 from pipeline.media.picture import keep_frame, read_picture
 from pipeline.media.recording import Recording, probe
+from pipeline.models.memory import rest
 from pipeline.models.roles import Models
 from pipeline.options import Options
 from pipeline.scene import boxes
@@ -100,6 +101,7 @@ def _walk(
     result.alerts = [a for a in result.alerts if _is_there(a, recording, result.panoramic, models)]
     work.problems.extend(looks.samples.problems)
     drop_overlays(result.moments)
+    rest(models, "checker", "spotter", "reader")
     result.guides = find_guides(
         everyone,
         looks.samples.end,
