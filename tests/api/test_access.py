@@ -100,7 +100,7 @@ def test_schemathesis_finds_no_server_error(service, tmp_path):
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/openapi.json"),
         *("--header", f"Authorization: Bearer {user.token}", "--checks", checks),
-        *("--phases", "fuzzing", "--max-examples", "12", "--seed", "1", "--request-timeout", "300"),
+        *("--phases", "fuzzing", "--max-examples", "12", "--seed", "1"),
         # The first request for speech waits for the voice to load.
         *("--request-timeout", "120"),
     ]
