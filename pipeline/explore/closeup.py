@@ -150,12 +150,15 @@ def _looks(
 
 
 def _asked(pairs: Sequence[Sequence[str]], region: Region) -> list[Prompt]:
-    return [Prompt(*(text.format(name=region.label) for text in pair)) for pair in pairs]
+    name = region.label
+    return [Prompt(ask.format(name=name), start.format(name=name)) for ask, start in pairs]
 
 
 def _state(name: str, family: str, evidence: Evidence) -> str:
     """The checker's choice among the states of its kind, if the captioner agrees."""
-    states = next((kind["is"] for kind in _PROMPTS["states"] if family in kind["of"]), [])
+    states: list[str] = next(
+        (kind["is"] for kind in _PROMPTS["states"] if family in kind["of"]), []
+    )
     if not states:
         return ""
     texts = [f"a photo of {article(name)} that is {state}" for state in states]
