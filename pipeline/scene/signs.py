@@ -1,8 +1,11 @@
 """Reads signs and labels. Lettering in the wild is hard, so a doubtful word is never told."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -10,9 +13,11 @@ from wordfreq import zipf_frequency
 
 from pipeline.description import Box, Scene
 from pipeline.media.picture import Pixels
-from pipeline.models.reader import Line
 from pipeline.models.roles import Models
 from pipeline.scene import boxes
+
+if TYPE_CHECKING:
+    from pipeline.models.reader import Line
 
 # The label of lettering that is on no sign that we know.
 WRITING = "writing"
