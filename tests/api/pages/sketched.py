@@ -1,7 +1,9 @@
 """`sightsay` with no models: whatever is explored has the regions of the drawn picture."""
 
+import sys
+
 from pipeline.description import Description, Slide
-from pipeline.explore import closeup, masks, overview
+from pipeline.explore import masks
 from tests.explore import drawn
 
 MARKUP = "<img src=x onerror=\"window.ran=1\"><b id='ran'>"
@@ -21,8 +23,11 @@ def render(description, *_):
     return description
 
 
-# Outside the guard, so that the worker processes have them too.
-if __name__ in ("__main__", "__mp_main__"):
+# Outside the guard, so that the worker processes have them too. The process that inspects uploads
+# needs none, and runs this file with no "__main__", without which wordfreq cannot be imported.
+if __name__ in ("__main__", "__mp_main__") and "__main__" in sys.modules:
+    from pipeline.explore import closeup, overview
+
     masks.find_areas = find_areas
     closeup.describe_region = lambda pixels, found, region, *_: f"All about the {region.label}."
     overview.describe_view = lambda *_: "A ball lies on the grass."
