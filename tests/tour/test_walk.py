@@ -40,7 +40,9 @@ def test_a_walk_is_told_from_a_talk_and_described_by_moments(models, tmp_path):
         (10, 16, None),
     ]
     street, _, cat = found.scenes
-    assert re.search("bus[^;]* ahead", street.announcement)
+    [bus] = [thing for thing in street.objects if thing.label == "bus"]
+    assert (bus.id, bus.direction) == (street.highlights[0], "ahead")
+    assert re.match("A (blue )?bus[^;]* ahead", street.announcement)
     assert street.people_count >= 2
     assert "A cat ahead" in cat.announcement
     assert all(thing.direction == direction(thing.box) for thing in street.objects)
